@@ -1,0 +1,21 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+package(default_visibility = ["//tensorflow:__subpackages__"])
+
+# All that kernels need. It is apart from the op records so that they rebuild independently.
+tf_cc_library(
+    name = "tensor",
+    srcs = [
+        "dtype.cc",
+        "shape.cc",
+        "tensor.cc",
+    ],
+    hdrs = [
+        "dtype.h",
+        "element_types.h",
+        "loop.h",
+        "shape.h",
+        "tensor.h",
+    ],
+    deps = ["//tensorflow/core/platform"],
+)

@@ -1,0 +1,19 @@
+load("//tools/build:rules.bzl", "tf_cc_library", "tf_cc_test")
+
+package(default_visibility = ["//tensorflow:__subpackages__"])
+
+tf_cc_library(
+    name = "platform",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    linkopts = ["-pthread"],
+)
+
+tf_cc_test(
+    name = "platform_test",
+    srcs = glob(["*_test.cc"]),
+    deps = [":platform"],
+)

@@ -1,0 +1,173 @@
+#include "tensorflow/core/platform/allocator.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <mutex>
+#include <vector>
+
+#include "tensorflow/core/platform/errors.h"
+#include "tensorflow/core/platform/machine.h"
+
+namespace rillflow {
+namespace {
+
+constexpr size_t kSmallestCached = 16 << 10;
+constexpr size_t kHugePage = 2 << 20;
+constexpr int64_t kLargestCache = int64_t{1} << 30;
+
+[[noreturn]] void ThrowOutOfMemory(size_t bytes) {
+  Throw(Code::kResourceExhausted, "out of memory when allocating ", bytes, " bytes");
+}
+
+// Sizes are rounded up to one of eight steps per power of two, so blocks fit later requests.
+struct SizeClass {
+  explicit SizeClass(size_t request) {
+    const int shift = std::bit_width(request - 1) - 4;
+    const size_t steps = ((request - 1) >> shift) + 1;
+    index = shift * 8 + (steps - 9);
+    bytes = steps << shift;
+  }
+  int index;
+  int64_t bytes;
+};
+
+class BlockCache {
+ public:
+  static BlockCache& Get() {
+    static BlockCache& cache = *new BlockCache;
+    return cache;
+  }
+
+  void* Take(size_t request) {
+    if (request > static_cast<size_t>(memory_limit_)) ThrowOutOfMemory(request);
+    const SizeClass size(request);
+    std::lock_guard lock(mutex_);
+    void* block;
+    if (auto& list = free_[size.index]; !list.empty()) {
+      block = list.back().block;
+      list.pop_back();
+      stats_.cached -= size.bytes;
+    } else {
+      // The kernel would promise more than there is, and then end the process when it is touched.
+      if (stats_.in_use + static_cast<int64_t>(request) > memory_limit_) ThrowOutOfMemory(request);
+      Shrink(memory_limit_ / 2 - stats_.in_use - size.bytes);
+      if (!(block = Fresh(size.bytes))) {
+        Shrink(0);
+        if (!(block = Fresh(size.bytes))) ThrowOutOfMemory(request);
+      }
+    }
+    stats_.in_use += size.bytes;
+    stats_.peak = std::max(stats_.peak, stats_.in_use);
+    return block;
+  }
+
+  void Give(void* block, size_t request) {
+    const SizeClass size(request);
+    std::lock_guard lock(mutex_);
+    stats_.in_use -= size.bytes;
+    if (size.bytes > cache_limit_) return std::free(block);
+    free_[size.index].push_back({block, size.bytes, ++clock_});
+    stats_.cached += size.bytes;
+    // A steady step needs about its peak again; anything far beyond that is stale sizes.
+    Shrink(std::min(cache_limit_, 2 * stats_.peak));
+  }
+
+  MemoryStats stats() {
+    std::lock_guard lock(mutex_);
+    return stats_;
+  }
+  void ResetPeak() {
+    std::lock_guard lock(mutex_);
+    stats_.peak = stats_.in_use;
+  }
+  void Release() {
+    std::lock_guard lock(mutex_);
+    Shrink(0);
+  }
+
+ private:
+  struct FreeBlock {
+    void* block;
+    int64_t bytes;
+    uint64_t freed_at;
+  };
+
+  BlockCache() {
+    pthread_atfork([] { Get().mutex_.lock(); }, [] { Get().mutex_.unlock(); },
+                   [] { Get().mutex_.unlock(); });
+  }
+
+  static void* Fresh(size_t bytes) {
+    const bool huge = bytes >= kHugePage;
+    void* block = nullptr;
+    if (posix_memalign(&block, huge ? kHugePage : kAlignment, bytes) != 0) return nullptr;
+    if (huge) madvise(block, bytes, MADV_HUGEPAGE);
+    return block;
+  }
+
+  // Frees the blocks unused for longest until at most `target` bytes are cached.
+  void Shrink(int64_t target) {
+    while (stats_.cached > std::max<int64_t>(target, 0)) {
+      std::vector<FreeBlock>* oldest = nullptr;
+      for (auto& list : free_) {
+        if (!list.empty() && (!oldest || list[0].freed_at < (*oldest)[0].freed_at)) oldest = &list;
+      }
+      std::free(oldest->front().block);
+      stats_.cached -= oldest->front().bytes;
+      oldest->erase(oldest->begin());
+    }
+  }
+
+  const int64_t memory_limit_ = UsableMemory();
+  const int64_t cache_limit_ = std::min(kLargestCache, memory_limit_ / 8);
+  std::mutex mutex_;
+  std::vector<FreeBlock> free_[61 * 8];
+  MemoryStats stats_;
+  uint64_t clock_ = 0;
+};
+
+}  // namespace
+
+void* Allocate(size_t bytes) {
+#ifndef __SANITIZE_ADDRESS__  // Padding and reuse would hide overruns from the sanitizer.
+  if (bytes >= kSmallestCached) return BlockCache::Get().Take(bytes);
+  // Aligned by hand: posix_memalign misses malloc's per-thread cache and is several times slower.
+  void* base = std::malloc(bytes + kAlignment);
+  if (!base) ThrowOutOfMemory(bytes);
+  const uintptr_t aligned = (reinterpret_cast<uintptr_t>(base) + kAlignment) & ~(kAlignment - 1);
+  reinterpret_cast<void**>(aligned)[-1] = base;
+  return reinterpret_cast<void*>(aligned);
+#else
+  void* block = nullptr;
+  static const size_t limit = UsableMemory();
+  if (bytes > limit || posix_memalign(&block, kAlignment, bytes) != 0) ThrowOutOfMemory(bytes);
+  return block;
+#endif
+}
+
+void Deallocate(void* block, [[maybe_unused]] size_t bytes) {
+#ifndef __SANITIZE_ADDRESS__
+  if (bytes >= kSmallestCached) return BlockCache::Get().Give(block, bytes);
+  block = static_cast<void**>(block)[-1];
+#endif
+  std::free(block);
+}
+
+MemoryStats GetMemoryStats() { return BlockCache::Get().stats(); }
+void ResetPeakMemory() { BlockCache::Get().ResetPeak(); }
+void ReleaseCachedMemory() { BlockCache::Get().Release(); }
+
+size_t ArrayBytes(int64_t count, size_t element_size) {
+  int64_t bytes;
+  if (count < 0 || __builtin_mul_overflow(count, element_size, &bytes) || bytes > INT64_MAX / 2) {
+    Throw(Code::kResourceExhausted, "out of memory when allocating ", count, " elements of ",
+          element_size, " bytes");
+  }
+  return bytes;
+}
+
+}  // namespace rillflow
