@@ -1,0 +1,44 @@
+load("@rules_python//python:defs.bzl", "py_library")
+load("//tools/build:rules.bzl", "tf_py_library", "tf_py_tests")
+load("//tools/build:shared_libraries.bzl", "tf_core_library")
+
+package(default_visibility = ["//visibility:public"])
+
+tf_core_library(
+    name = "libtensorflow.so",
+    deps = ["//tensorflow/core"],
+)
+
+# The whole Python package. New files and folders join it by themselves.
+tf_py_library(
+    name = "tensorflow_py",
+    exclude = [
+        "benchmarks",
+        "c",
+        "core",
+        "examples",
+        "python/testing",
+        "tools",
+    ],
+    visibility = ["//visibility:public"],
+)
+
+# What every Python test may import, and the wheel leaves out.
+py_library(
+    name = "testing_py",
+    testonly = True,
+    srcs = glob(
+        ["python/testing/**/*.py"],
+        allow_empty = True,
+        exclude = ["**/*_test.py"],
+    ),
+    deps = [
+        "//tensorflow/" + path
+        for path in subpackages(
+            include = ["python/testing"],
+            allow_empty = True,
+        )
+    ],
+)
+
+tf_py_tests()

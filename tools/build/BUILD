@@ -1,0 +1,18 @@
+load(":rules.bzl", "tf_cc_library")
+
+package(default_visibility = ["//visibility:public"])
+
+exports_files([
+    "exports.lds",
+    "pytest_main.py",
+])
+
+tf_cc_library(
+    name = "exception_state_owner",
+    srcs = ["exception_state_owner.cc"],
+)
+
+tf_cc_library(
+    name = "exception_state_borrower",
+    srcs = ["exception_state_borrower.cc"],
+)

@@ -1,0 +1,78 @@
+"""Links libtensorflow.so and the libraries that are loaded on top of it."""
+
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+
+_CORE = "//tensorflow:libtensorflow.so"
+_EXPORTS = "//tools/build:exports.lds"
+
+def _is_in_core(label):
+    return (label.package + "/").startswith(("tensorflow/core/", "tensorflow/c/"))
+
+def _without_core_impl(ctx):
+    merged = cc_common.merge_cc_infos(cc_infos = [dep[CcInfo] for dep in ctx.attr.deps])
+    inputs = merged.linking_context.linker_inputs.to_list()
+    kept = depset([item for item in inputs if not _is_in_core(item.owner)], order = "topological")
+    return [CcInfo(
+        compilation_context = merged.compilation_context,
+        linking_context = cc_common.create_linking_context(linker_inputs = kept),
+    )]
+
+_without_core = rule(
+    _without_core_impl,
+    doc = "Has the headers of `deps`, and their code except that which libtensorflow.so holds.",
+    attrs = {"deps": attr.label_list(providers = [CcInfo])},
+)
+
+def _shared_library(name, deps, linker_inputs = [], linkopts = [], **kwargs):
+    cc_binary(
+        name = name,
+        additional_linker_inputs = [_EXPORTS] + linker_inputs,
+        linkopts = linkopts + [
+            "-Wl,-soname," + name,
+            "-Wl,--version-script=$(location %s)" % _EXPORTS,
+            "-Wl,-Bsymbolic-functions",
+            # A private C++ runtime: the machine's may be older than the compiler's.
+            "-l:libstdc++.a",
+        ],
+        linkshared = True,
+        deps = deps,
+        **kwargs
+    )
+
+def tf_core_library(name, deps, **kwargs):
+    """Links `deps` into the one shared library that holds the core."""
+    _shared_library(
+        name = name,
+        deps = deps + ["//tools/build:exception_state_owner"],
+        linkopts = ["-Wl,--no-undefined"],
+        **kwargs
+    )
+
+def tf_core_client(name, srcs, deps, copts = [], data = [], **kwargs):
+    """Builds a shared library that calls libtensorflow.so, and holds no second copy of the core.
+
+    Args:
+      name: The file's name.
+      srcs: C++ sources and private headers.
+      deps: C++ libraries. Those under tensorflow/core and tensorflow/c give only their headers.
+      copts: Compiler options for `srcs`.
+      data: Files needed at run time.
+      **kwargs: Common attributes, such as visibility.
+    """
+    _without_core(name = name + ".deps", deps = deps)
+    cc_library(
+        name = name + ".objects",
+        srcs = srcs,
+        copts = copts,
+        deps = [name + ".deps"],
+        alwayslink = True,
+    )
+    up_to_core = "/.." * native.package_name().count("/")
+    _shared_library(
+        name = name,
+        data = data + [_CORE],
+        deps = [name + ".objects", "//tools/build:exception_state_borrower"],
+        linker_inputs = [_CORE],
+        linkopts = ["$(location %s)" % _CORE, "-Wl,-rpath,$$ORIGIN" + up_to_core],
+        **kwargs
+    )
