@@ -1,6 +1,8 @@
 """Links libtensorflow.so and the libraries that are loaded on top of it."""
 
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 
 _CORE = "//tensorflow:libtensorflow.so"
 _EXPORTS = "//tools/build:exports.lds"
@@ -33,6 +35,7 @@ def _shared_library(name, deps, linker_inputs = [], linkopts = [], **kwargs):
             "-Wl,-Bsymbolic-functions",
             # A private C++ runtime: the machine's may be older than the compiler's.
             "-l:libstdc++.a",
+            "-l:libgcc.a",
         ],
         linkshared = True,
         deps = deps,

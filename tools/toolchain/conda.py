@@ -69,7 +69,9 @@ def solve(specs: Sequence[str]) -> list[Package]:
     rattler = _rattler()
     system = {"__glibc": OLDEST_GLIBC, "__linux": "4.18", "__unix": "0"}
     virtual_packages = [
-        rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0"))
+        rattler.GenericVirtualPackage(
+            rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
+        )
         for name, version in system.items()
     ]
     records = asyncio.run(

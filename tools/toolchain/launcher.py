@@ -48,7 +48,7 @@ def main(arguments: list[str]) -> NoReturn:
     )
     # `bin/bazel` is a wrapper that splits arguments at spaces. Bazel's helper programs find their
     # libraries relative to the output root, so that must lie at this place in the prefix.
-    bazel = prefix / "bin" / "bazel-real"
+    bazel = str(prefix / "bin" / "bazel-real")
     startup = [f"--output_user_root={prefix}/share/bazel", f"--bazelrc={settings}"]
     if arguments == ["--version"]:
         startup = []
