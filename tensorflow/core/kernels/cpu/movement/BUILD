@@ -1,0 +1,28 @@
+load("//tools/build:rules.bzl", "tf_cc_library", "tf_cc_test")
+
+package(default_visibility = ["//tensorflow:__subpackages__"])
+
+tf_cc_library(
+    name = "movement",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    # Highway includes this file again for each target.
+    textual_hdrs = ["transposed_plane.cc"],
+    deps = [
+        "//tensorflow/core/framework:tensor",
+        "//tensorflow/core/platform",
+        "//third_party:highway",
+    ],
+)
+
+tf_cc_test(
+    name = "strided_copy_test",
+    srcs = ["strided_copy_test.cc"],
+    deps = [
+        ":movement",
+        "//third_party:highway",
+    ],
+)
