@@ -1,0 +1,37 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+package(default_visibility = ["//tensorflow:__subpackages__"])
+
+# At -O2, GCC vectorizes only the loops whose length it knows.
+VECTORIZE = [
+    "-fvect-cost-model=dynamic",
+    "--param=vect-epilogues-nomask=0",
+]
+
+tf_cc_library(
+    name = "broadcast",
+    srcs = ["broadcast.cc"],
+    hdrs = ["broadcast.h"],
+    deps = [
+        "//tensorflow/core/framework:tensor",
+        "//tensorflow/core/platform",
+    ],
+)
+
+tf_cc_library(
+    name = "cast",
+    srcs = [
+        "cast.cc",
+        "vector_cast.cc",
+        "vector_cast.h",
+    ],
+    hdrs = [
+        "cast.h",
+        "repeat.h",
+    ],
+    copts = VECTORIZE,
+    deps = [
+        "//tensorflow/core/framework:tensor",
+        "//tensorflow/core/kernels/cpu/simd",
+    ],
+)

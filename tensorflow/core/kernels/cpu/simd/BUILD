@@ -1,0 +1,27 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+package(default_visibility = ["//tensorflow:__subpackages__"])
+
+tf_cc_library(
+    name = "targets",
+    srcs = ["targets.cc"],
+    hdrs = ["targets.h"],
+    deps = [
+        "//tensorflow/core/platform",
+        "//third_party:highway",
+    ],
+)
+
+# What a SIMD kernel depends on.
+tf_cc_library(
+    name = "simd",
+    textual_hdrs = [
+        "polynomial-inl.h",
+        "trigonometry-inl.h",
+        "vector_math-inl.h",
+    ],
+    deps = [
+        ":targets",
+        "//third_party:highway",
+    ],
+)
