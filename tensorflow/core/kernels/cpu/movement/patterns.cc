@@ -1,0 +1,91 @@
+#include "tensorflow/core/kernels/cpu/movement/patterns.h"
+
+#include <cmath>
+
+#include "tensorflow/core/framework/element_types.h"
+#include "tensorflow/core/kernels/cpu/movement/indexed_rows.h"
+#include "tensorflow/core/kernels/cpu/movement/rearrange.h"
+#include "tensorflow/core/platform/thread_pool.h"
+
+namespace rillflow {
+namespace {
+
+template <typename T, typename Formula>
+void Generate(const Tensor& output, Formula formula) {
+  ParallelFor(output.size(), GrainForCost(2), [&](int64_t begin, int64_t end) {
+    const Formula local = formula;
+    T* elements = output.mutable_data<T>();
+#pragma GCC unroll 4
+    for (int64_t i = begin; i < end; ++i) elements[i] = ConvertElement<T>(local(i));
+  });
+}
+
+}  // namespace
+
+int64_t RangeSize(const Tensor& start, const Tensor& limit, const Tensor& delta) {
+  const auto describe = [&] {
+    return StrCat(" (start ", start.DoubleAt(0), ", limit ", limit.DoubleAt(0), ", delta ",
+                  delta.DoubleAt(0), ")");
+  };
+  const double direction = delta.DoubleAt(0);
+  RF_REQUIRE(direction != 0, "delta must not be zero", describe());
+  bool ordered = false;
+  const uint64_t size = VisitDType<kReal>(start.dtype(), [&]<typename T>() -> uint64_t {
+    const Widened<T> low = *(direction > 0 ? start : limit).data<T>();
+    const Widened<T> high = *(direction > 0 ? limit : start).data<T>();
+    ordered = low <= high;
+    if constexpr (std::is_integral_v<T>) {
+      const uint64_t span = static_cast<uint64_t>(high) - static_cast<uint64_t>(low);
+      const uint64_t step = *delta.data<T>();
+      return span == 0 ? 0 : (span - 1) / (direction > 0 ? step : -step) + 1;
+    } else {
+      // In the elements' own precision, 0.3 / 0.1 and its like round to the intended count.
+      const T span = ConvertElement<T>(high - low);
+      double steps = std::abs(static_cast<Widened<T>>(span / *delta.data<T>()));
+      if (std::isinf(steps)) steps = (static_cast<double>(high) - low) / std::abs(direction);
+      return steps < 0x1p63 ? static_cast<uint64_t>(std::ceil(steps)) : UINT64_MAX;
+    }
+  });
+  RF_REQUIRE(ordered, "steps of delta must lead from start towards limit", describe());
+  RF_REQUIRE(size <= INT64_MAX, "the range must have fewer than 2^63 elements", describe());
+  return size;
+}
+
+void FillRange(const Tensor& start, const Tensor& delta, const Tensor& output) {
+  VisitDType<kReal>(output.dtype(), [&]<typename T>() {
+    // Unsigned arithmetic wraps to the right answer even where i * delta alone overflows.
+    using Number = std::conditional_t<std::is_integral_v<T>, uint64_t, Widened<T>>;
+    const Number first = *start.data<T>(), step = *delta.data<T>();
+    Generate<T>(output, [=](int64_t i) { return first + static_cast<Number>(i) * step; });
+  });
+}
+
+void FillEvenlySpaced(const Tensor& start, const Tensor& stop, const Tensor& output) {
+  VisitDType<kFloating>(output.dtype(), [&]<typename T>() {
+    const Widened<T> first = *start.data<T>(), last = *stop.data<T>();
+    const Widened<T> step = (last - first) / (output.size() - 1);
+    Generate<T>(output, [=](int64_t i) { return first + i * step; });
+    output.mutable_data<T>()[output.size() - 1] = *stop.data<T>();
+    output.mutable_data<T>()[0] = *start.data<T>();
+  });
+}
+
+void OneHot(const Tensor& indices, int axis, const Tensor& on, const Tensor& off,
+            const Tensor& output) {
+  if (output.size() == 0) return;
+  const int64_t depth = output.dim(axis), inner = output.shape().Slice(axis + 1).num_elements();
+  const Tensor positions(DType::kInt64, {indices.size()});
+  VisitDType<kIntegers>(indices.dtype(), [&]<typename Index>() {
+    for (int64_t i = 0, start = 0; i < indices.size(); start += depth * inner) {
+      for (int64_t j = 0; j < inner; ++i, ++j) {
+        const int64_t index = indices.data<Index>()[i];
+        positions.mutable_data<int64_t>()[i] =
+            index >= 0 && index < depth ? start + index * inner + j : kNoRow;
+      }
+    }
+  });
+  Fill(off, output);
+  ScatterRows(on, positions, nullptr, output.size(), output);
+}
+
+}  // namespace rillflow
