@@ -1,0 +1,65 @@
+#include "tensorflow/core/kernels/cpu/reduction/scan.h"
+
+#include <algorithm>
+
+#include "tensorflow/core/kernels/cpu/reduction/accumulator.h"
+#include "tensorflow/core/platform/thread_pool.h"
+
+namespace rillflow {
+namespace {
+
+constexpr int64_t kTile = 512;
+
+// Scans up to kTile columns of `length` rows, which are `stride` elements apart.
+template <typename A>
+void ScanColumns(const void* input, void* output, int64_t length, int64_t width, int64_t stride,
+                 bool exclusive) {
+  const auto* __restrict from = static_cast<const A::Element*>(input);
+  auto* __restrict to = static_cast<A::Element*>(output);
+  if (exclusive) {
+    std::fill_n(to, width, A::Finish(A::Identity(), 0));
+    if (--length == 0) return;
+    to += stride;
+  }
+  if (width == 1) {
+    auto total = A::Identity();
+    for (int64_t r = 0; r < length; ++r) {
+      total = A::Combine(total, A::Prepare(from[r * stride]));
+      to[r * stride] = A::Finish(total, 0);
+    }
+    return;
+  }
+  typename A::Partial totals[kTile];
+  std::fill_n(totals, width, A::Identity());
+  for (int64_t r = 0; r < length; ++r) {
+    for (int64_t c = 0; c < width; ++c) {
+      totals[c] = A::Combine(totals[c], A::Prepare(from[r * stride + c]));
+      to[r * stride + c] = A::Finish(totals[c], 0);
+    }
+  }
+}
+
+}  // namespace
+
+void Scan(Reducer reducer, DType dtype, const void* input, AxisView view, ScanOptions options,
+          void* output) {
+  if (view.outer == 0 || view.length == 0 || view.inner == 0) return;
+  const auto loop = VisitDType<kNumeric>(dtype, [&]<typename T>() {
+    return reducer == Reducer::kProd ? ScanColumns<AccumulatorFor<Reducer::kProd, T>>
+                                     : ScanColumns<AccumulatorFor<Reducer::kSum, T>>;
+  });
+  const int64_t tiles = (view.inner + kTile - 1) / kTile;
+  const int64_t first_row = options.reverse ? view.length - 1 : 0;
+  const int64_t grain = GrainForCost(4 * view.length * std::min(view.inner, kTile));
+  ParallelFor(view.outer * tiles, grain, [&](int64_t begin, int64_t end) {
+    for (int64_t task = begin; task < end; ++task) {
+      const int64_t column = task % tiles * kTile, row = task / tiles * view.length + first_row;
+      const int64_t offset = (row * view.inner + column) * DTypeSize(dtype);
+      loop(static_cast<const char*>(input) + offset, static_cast<char*>(output) + offset,
+           view.length, std::min(kTile, view.inner - column),
+           options.reverse ? -view.inner : view.inner, options.exclusive);
+    }
+  });
+}
+
+}  // namespace rillflow

@@ -1,0 +1,116 @@
+#include "tensorflow/core/kernels/cpu/reduction/segment.h"
+
+#include <algorithm>
+
+#include "tensorflow/core/kernels/cpu/reduction/accumulator.h"
+#include "tensorflow/core/platform/allocator.h"
+#include "tensorflow/core/platform/thread_pool.h"
+
+namespace rillflow {
+namespace {
+
+constexpr int64_t kTile = 512;
+
+// The loops of one reducer and dtype.
+struct SegmentLoops {
+  // Reduces up to kTile columns of the `count` rows that `rows` lists.
+  void (*gather)(const void* data, const int64_t* rows, int64_t count, int64_t width,
+                 int64_t stride, void* output);
+  // Reduces rows of one element, for which listing each segment's rows would be most of the work.
+  void (*scatter)(const void* data, IntSpan ids, IntSpan counts, void* output);
+  void (*fill)(EmptySegment empty, int64_t count, void* output);
+};
+
+template <typename A>
+void Gather(const void* data, const int64_t* rows, int64_t count, int64_t width, int64_t stride,
+            void* output) {
+  typename A::Partial totals[kTile];
+  const auto* row = static_cast<const A::Element*>(data) + rows[0] * stride;
+  for (int64_t c = 0; c < width; ++c) totals[c] = A::Prepare(row[c]);
+  for (int64_t r = 1; r < count; ++r) {
+    row = static_cast<const A::Element*>(data) + rows[r] * stride;
+    for (int64_t c = 0; c < width; ++c) totals[c] = A::Combine(totals[c], A::Prepare(row[c]));
+  }
+  auto* results = static_cast<A::Element*>(output);
+  for (int64_t c = 0; c < width; ++c) results[c] = A::Finish(totals[c], count);
+}
+
+template <typename A>
+void Scatter(const void* data, IntSpan ids, IntSpan counts, void* output) {
+  const Scratch<typename A::Partial> totals(counts.size());
+  std::fill_n(totals.data(), counts.size(), A::Identity());
+  const auto* elements = static_cast<const A::Element*>(data);
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (ids[i] >= 0) totals[ids[i]] = A::Combine(totals[ids[i]], A::Prepare(elements[i]));
+  }
+  for (size_t id = 0; id < counts.size(); ++id) {
+    if (counts[id] > 0) static_cast<A::Element*>(output)[id] = A::Finish(totals[id], counts[id]);
+  }
+}
+
+template <typename A>
+void Fill(EmptySegment empty, int64_t count, void* output) {
+  using T = A::Element;
+  T value = ConvertElement<T>(empty == EmptySegment::kZero ? typename A::Partial{} : A::Identity());
+  if constexpr (A::kOrders && !A::kIsInteger) {
+    // The bit pattern before an infinity's is that of the finite number next to it.
+    if (empty == EmptySegment::kNeutral)
+      value = std::bit_cast<T, Bits<T>>(std::bit_cast<Bits<T>>(value) - 1);
+  }
+  std::fill_n(static_cast<T*>(output), count, value);
+}
+
+}  // namespace
+
+void ReduceSegments(Reducer reducer, const Tensor& data, const Tensor& ids, EmptySegment empty,
+                    const Tensor& output) {
+  const auto loops = VisitAccumulator<kNumeric, kReal>(reducer, data.dtype(), []<typename A>() {
+    return SegmentLoops{Gather<A>, Scatter<A>, Fill<A>};
+  });
+  const int64_t segments = output.dim(0), count = ids.size();
+  const Scratch<int64_t> wide_ids(count);
+  VisitDType<kSignedIntegers>(
+      ids.dtype(), [&]<typename T>() { std::copy_n(ids.data<T>(), count, wide_ids.data()); });
+  for (int64_t i = 0; i < count; ++i) {
+    RF_REQUIRE(wide_ids[i] < segments, "a segment id must be less than the number of segments, ",
+               segments, ", but element ", i, " of segment_ids is ", wide_ids[i]);
+  }
+  if (output.size() == 0) return;
+
+  const Scratch<int64_t> counts(segments);
+  std::fill_n(counts.data(), segments, 0);
+  for (int64_t i = 0; i < count; ++i) {
+    if (wide_ids[i] >= 0) ++counts[wide_ids[i]];
+  }
+  const int64_t width = output.size() / segments;
+  if (width == 1) {
+    loops.fill(empty, segments, output.mutable_data());
+    loops.scatter(data.data(), IntSpan(wide_ids.data(), count), IntSpan(counts.data(), segments),
+                  output.mutable_data());
+    return;
+  }
+
+  // A counting sort lists the rows of each segment, so that threads can take whole segments.
+  const Scratch<int64_t> ends(segments), rows(count);
+  for (int64_t id = 0, start = 0; id < segments; start += counts[id++]) ends[id] = start;
+  for (int64_t i = 0; i < count; ++i) {
+    if (wide_ids[i] >= 0) rows[ends[wide_ids[i]]++] = i;
+  }
+  const int64_t tiles = (width + kTile - 1) / kTile, element_size = DTypeSize(data.dtype());
+  const int64_t grain = GrainForCost(2 * (count / segments + 1) * std::min(width, kTile));
+  ParallelFor(segments * tiles, grain, [&](int64_t begin, int64_t end) {
+    for (int64_t task = begin; task < end; ++task) {
+      const int64_t id = task / tiles, column = task % tiles * kTile;
+      const int64_t columns = std::min(kTile, width - column);
+      char* results = output.mutable_data<char>() + (id * width + column) * element_size;
+      if (counts[id] == 0) {
+        loops.fill(empty, columns, results);
+      } else {
+        loops.gather(data.data<char>() + column * element_size, &rows[ends[id] - counts[id]],
+                     counts[id], columns, width, results);
+      }
+    }
+  });
+}
+
+}  // namespace rillflow
