@@ -1,0 +1,45 @@
+load("//tools/build:rules.bzl", "tf_cc_library", "tf_cc_test")
+
+package(default_visibility = ["//tensorflow:__subpackages__"])
+
+tf_cc_library(
+    name = "windows",
+    srcs = ["windows.cc"],
+    hdrs = ["windows.h"],
+    deps = ["//tensorflow/core/platform"],
+)
+
+tf_cc_library(
+    name = "nn",
+    srcs = [
+        "average_pooling.cc",
+        "batch_norm.cc",
+        "block_sums.h",
+        "depthwise.cc",
+        "max_pooling.cc",
+        "softmax.cc",
+    ],
+    hdrs = [
+        "batch_norm.h",
+        "depthwise.h",
+        "pooling.h",
+        "softmax.h",
+    ],
+    textual_hdrs = ["vectors-inl.h"],
+    deps = [
+        ":windows",
+        "//tensorflow/core/framework:tensor",
+        "//tensorflow/core/kernels/cpu/simd",
+        "//tensorflow/core/platform",
+        "//third_party:highway",
+    ],
+)
+
+tf_cc_test(
+    name = "nn_test",
+    srcs = ["nn_test.cc"],
+    deps = [
+        ":nn",
+        "//tensorflow/core/kernels/cpu/simd:targets",
+    ],
+)

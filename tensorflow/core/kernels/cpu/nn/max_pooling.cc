@@ -1,0 +1,132 @@
+#include <algorithm>
+
+#include "tensorflow/core/kernels/cpu/nn/pooling.h"
+#include "tensorflow/core/platform/thread_pool.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tensorflow/core/kernels/cpu/nn/max_pooling.cc"
+#include "hwy/foreach_target.h"
+// After foreach_target.h, so that each target gets its own copy.
+#include "hwy/highway.h"
+#include "tensorflow/core/kernels/cpu/nn/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace rillflow::cpu::HWY_NAMESPACE {
+namespace {
+
+template <typename D>
+HWY_INLINE hn::Mask<D> NanLanes(D d, hn::Vec<D> value) {
+  if constexpr (hwy::IsFloat<hn::TFromD<D>>()) {
+    return hn::IsNaN(value);
+  } else {
+    return hn::MaskFalse(d);
+  }
+}
+
+template <typename D, typename T>
+HWY_INLINE hn::Vec<D> WindowMaximum(D d, std::span<const Tap> taps, const T* source) {
+  auto maximum = hn::LoadU(d, source + taps[0].source);
+  auto has_nan = NanLanes(d, maximum);
+  for (const Tap& tap : taps.subspan(1)) {
+    const auto value = hn::LoadU(d, source + tap.source);
+    maximum = hn::Max(value, maximum);
+    has_nan = hn::Or(has_nan, NanLanes(d, value));
+  }
+  if constexpr (hwy::IsFloat<T>()) maximum = hn::IfThenElse(has_nan, hn::NaN(d), maximum);
+  return maximum;
+}
+
+// Calls visit(offset, mask) for each tap, with the lanes in which it is the winner.
+template <typename D, typename T, typename Visit>
+HWY_INLINE void ForEachWinner(D d, std::span<const Tap> taps, const T* source, const Visit& visit) {
+  const auto maximum = WindowMaximum(d, taps, source);
+  auto decided = hn::MaskFalse(d);
+  for (const Tap& tap : taps) {
+    const auto value = hn::LoadU(d, source + tap.source);
+    const auto is_best = hn::Or(hn::Eq(value, maximum), NanLanes(d, value));
+    visit(tap.source, hn::AndNot(decided, is_best));
+    decided = hn::Or(decided, is_best);
+  }
+}
+
+template <typename T>
+void MaximumOfRun(PixelRun run, const T* input, T* output) {
+  ForEachPixelVector<T>(run, [&](auto d, int64_t source, int64_t target) HWY_ATTR {
+    hn::StoreU(WindowMaximum(d, run.taps, input + source), d, output + target);
+  });
+}
+
+template <typename T>
+void AddToWinners(PixelRun run, const T* input, const T* output_gradient, T* input_gradient) {
+  ForEachPixelVector<T>(run, [&](auto d, int64_t source, int64_t target) HWY_ATTR {
+    const auto gradient = hn::LoadU(d, output_gradient + target);
+    ForEachWinner(d, run.taps, input + source, [&](int64_t offset, auto wins) HWY_ATTR {
+      T* sum = input_gradient + source + offset;
+      hn::StoreU(hn::Add(hn::LoadU(d, sum), hn::IfThenElseZero(wins, gradient)), d, sum);
+    });
+  });
+}
+
+template <typename T>
+void TakeFromWinners(PixelRun run, const T* input, const T* values, T* output) {
+  ForEachPixelVector<T>(run, [&](auto d, int64_t source, int64_t target) HWY_ATTR {
+    auto taken = hn::Zero(d);
+    ForEachWinner(d, run.taps, input + source, [&](int64_t offset, auto wins) HWY_ATTR {
+      taken = hn::IfThenElse(wins, hn::LoadU(d, values + source + offset), taken);
+    });
+    hn::StoreU(taken, d, output + target);
+  });
+}
+
+}  // namespace
+}  // namespace rillflow::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace rillflow::cpu {
+
+template <typename T>
+void MaxPool(const Windows& windows, const T* input, T* output) {
+  HWY_EXPORT_T(Table, MaximumOfRun<T>);
+  WindowWalk(windows, WindowWalk::kForward).VisitInParallel([&](const PixelRun& run) {
+    HWY_DYNAMIC_DISPATCH_T(Table)(run, input, output);
+  });
+}
+
+template <typename T>
+void MaxPoolGradient(const Windows& windows, const T* input, const T* output_gradient,
+                     T* input_gradient) {
+  HWY_EXPORT_T(Table, AddToWinners<T>);
+  const WindowWalk walk(windows, WindowWalk::kForward);
+  const int64_t image_size = windows.input_pixels() * windows.channels;
+  const int64_t rows = walk.rows_per_image();
+  // Windows may overlap, so one thread takes a whole image.
+  ParallelFor(windows.batch, GrainForCost(2 * image_size), [&](int64_t begin, int64_t end) {
+    for (int64_t image = begin; image < end; ++image) {
+      std::fill_n(input_gradient + image * image_size, image_size, T{0});
+      walk.VisitRows(image * rows, (image + 1) * rows, [&](const PixelRun& run) {
+        HWY_DYNAMIC_DISPATCH_T(Table)(run, input, output_gradient, input_gradient);
+      });
+    }
+  });
+}
+
+template <typename T>
+void MaxPoolSelect(const Windows& windows, const T* input, const T* values, T* output) {
+  HWY_EXPORT_T(Table, TakeFromWinners<T>);
+  WindowWalk(windows, WindowWalk::kForward).VisitInParallel([&](const PixelRun& run) {
+    HWY_DYNAMIC_DISPATCH_T(Table)(run, input, values, output);
+  });
+}
+
+#define RF_INSTANTIATE(T)                                                \
+  template void MaxPool(const Windows&, const T*, T*);                   \
+  template void MaxPoolGradient(const Windows&, const T*, const T*, T*); \
+  template void MaxPoolSelect(const Windows&, const T*, const T*, T*);
+RF_INSTANTIATE(float)
+RF_INSTANTIATE(double)
+RF_INSTANTIATE(int64_t)
+#undef RF_INSTANTIATE
+
+}  // namespace rillflow::cpu
+#endif
