@@ -1,0 +1,35 @@
+"""Top-level names for dtypes, shapes, specs and modules."""
+
+from tensorflow.python.framework.device_spec import DeviceSpec as DeviceSpec
+from tensorflow.python.framework.dtypes import DType as DType
+from tensorflow.python.framework.dtypes import as_dtype as as_dtype
+from tensorflow.python.framework.dtypes import bfloat16 as bfloat16
+from tensorflow.python.framework.dtypes import bool as bool
+from tensorflow.python.framework.dtypes import complex64 as complex64
+from tensorflow.python.framework.dtypes import complex128 as complex128
+from tensorflow.python.framework.dtypes import double as double
+from tensorflow.python.framework.dtypes import float16 as float16
+from tensorflow.python.framework.dtypes import float32 as float32
+from tensorflow.python.framework.dtypes import float64 as float64
+from tensorflow.python.framework.dtypes import half as half
+from tensorflow.python.framework.dtypes import int8 as int8
+from tensorflow.python.framework.dtypes import int16 as int16
+from tensorflow.python.framework.dtypes import int32 as int32
+from tensorflow.python.framework.dtypes import int64 as int64
+from tensorflow.python.framework.dtypes import qint8 as qint8
+from tensorflow.python.framework.dtypes import qint16 as qint16
+from tensorflow.python.framework.dtypes import qint32 as qint32
+from tensorflow.python.framework.dtypes import quint8 as quint8
+from tensorflow.python.framework.dtypes import quint16 as quint16
+from tensorflow.python.framework.dtypes import resource as resource
+from tensorflow.python.framework.dtypes import string as string
+from tensorflow.python.framework.dtypes import uint8 as uint8
+from tensorflow.python.framework.dtypes import uint16 as uint16
+from tensorflow.python.framework.dtypes import uint32 as uint32
+from tensorflow.python.framework.dtypes import uint64 as uint64
+from tensorflow.python.framework.dtypes import variant as variant
+from tensorflow.python.framework.tensor_shape import TensorShape as TensorShape
+from tensorflow.python.framework.tensor_spec import TensorSpec as TensorSpec
+from tensorflow.python.framework.type_spec import TypeSpec as TypeSpec
+from tensorflow.python.framework.type_spec import type_spec_from_value as type_spec_from_value
+from tensorflow.python.module.module import Module as Module

@@ -1,0 +1,1 @@
+"""The object graph that checkpoints and saved models follow."""
