@@ -19,3 +19,28 @@ tf_cc_library(
     ],
     deps = ["//tensorflow/core/platform"],
 )
+
+tf_cc_library(
+    name = "op",
+    srcs = [
+        "attributes.cc",
+        "device.cc",
+        "kernel_context.cc",
+        "op.cc",
+        "shape_context.cc",
+        "signature.cc",
+        "type_inference.cc",
+        "value_info.cc",
+        "variable.cc",
+    ],
+    hdrs = [
+        "attributes.h",
+        "device.h",
+        "op.h",
+        "op_context.h",
+        "signature.h",
+        "value_info.h",
+        "variable.h",
+    ],
+    deps = [":tensor"],
+)

@@ -1,0 +1,67 @@
+#include "tensorflow/core/framework/variable.h"
+
+namespace rillflow {
+
+Variable::Variable(std::string name, TensorType type)
+    : name_(std::move(name)), type_(std::move(type)) {}
+
+Variable& Variable::From(const Tensor& handle) { return handle.object<Variable>("a variable"); }
+
+bool Variable::is_initialized() const {
+  std::lock_guard lock(mutex_);
+  return static_cast<bool>(value_);
+}
+
+uint64_t Variable::version() const {
+  std::lock_guard lock(mutex_);
+  return version_;
+}
+
+Tensor Variable::Read() const {
+  std::lock_guard lock(mutex_);
+  RequireValue();
+  return value_;
+}
+
+void Variable::Assign(const Tensor& value) {
+  RequireDType(value.dtype());
+  RF_REQUIRE(Compatible(value.shape(), type_.shape), Describe(), " cannot take a value of shape ",
+             value.shape());
+  // Memory that came through DLPack can still be written by its owner.
+  Tensor kept = value.buffer()->is_private() ? value : value.Clone();
+  std::lock_guard lock(mutex_);
+  std::swap(value_, kept);
+  ++version_;
+}
+
+void Variable::Update(FunctionRef<void(const Tensor&)> write) {
+  Rewrite([&](const Tensor& from, const Tensor& to) {
+    if (&from != &to) CopyElements(from.dtype(), from.data(), to.mutable_data(), from.size());
+    write(to);
+  });
+}
+
+void Variable::Rewrite(FunctionRef<void(const Tensor& from, const Tensor& to)> write) {
+  std::lock_guard lock(mutex_);
+  RequireValue();
+  if (value_.is_unshared()) {
+    write(value_, value_);
+  } else {
+    Tensor fresh(value_.dtype(), value_.shape());
+    write(value_, fresh);
+    value_ = std::move(fresh);
+  }
+  ++version_;
+}
+
+void Variable::RequireDType(DType dtype) const {
+  RF_REQUIRE(dtype == type_.dtype, Describe(), " cannot be used with dtype ", dtype);
+}
+
+std::string Variable::Describe() const { return StrCat("the variable '", name_, "' (", type_, ")"); }
+
+void Variable::RequireValue() const {
+  if (!value_) Throw(Code::kFailedPrecondition, Describe(), " has no value yet");
+}
+
+}  // namespace rillflow

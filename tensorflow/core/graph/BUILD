@@ -1,0 +1,16 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+package(default_visibility = ["//tensorflow:__subpackages__"])
+
+tf_cc_library(
+    name = "graph",
+    srcs = [
+        "function.cc",
+        "graph.cc",
+    ],
+    hdrs = [
+        "function.h",
+        "graph.h",
+    ],
+    deps = ["//tensorflow/core/framework:op"],
+)

@@ -1,0 +1,32 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+package(default_visibility = ["//tensorflow:__subpackages__"])
+
+tf_cc_library(
+    name = "runtime",
+    srcs = [
+        "apply.cc",
+        "context.cc",
+        "expressions.cc",
+        "gradients.cc",
+        "promise.cc",
+        "tape.cc",
+        "tracer.cc",
+        "value.cc",
+    ],
+    hdrs = [
+        "apply.h",
+        "context.h",
+        "expressions.h",
+        "gradients.h",
+        "host_language.h",
+        "promise.h",
+        "tape.h",
+        "tracer.h",
+        "value.h",
+    ],
+    deps = [
+        "//tensorflow/core/framework:op",
+        "//tensorflow/core/graph",
+    ],
+)

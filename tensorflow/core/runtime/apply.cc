@@ -1,0 +1,161 @@
+#include "tensorflow/core/runtime/apply.h"
+
+#include <cstdio>
+#include <stdexcept>
+
+#include "tensorflow/core/runtime/context.h"
+#include "tensorflow/core/runtime/gradients.h"
+#include "tensorflow/core/runtime/host_language.h"
+#include "tensorflow/core/runtime/tracer.h"
+
+namespace rillflow {
+namespace {
+
+// From this many elements, an op takes long enough to repay giving up Python's lock.
+constexpr int64_t kElementsWorthSuspending = 1 << 16;
+
+// A custom device wins, then the device of a resource, then the scope's.
+Device& Place(const ThreadState& thread, const Context& context, const OpDef& op, ValueSpan inputs) {
+  Device* device = thread.device ? thread.device : &HostDevice();
+  for (const Value& input : inputs) {
+    Device* home = input.device();
+    if (home == device || !home) continue;
+    if (home->is_custom()) return *home;
+    if (input.dtype() == DType::kResource && !device->is_custom()) device = home;
+  }
+  if (device->uses_host_memory() || device->CanRun(op)) return *device;
+  if (!context.soft_placement) Throw(Code::kNotFound, "there is no kernel for ", device->name());
+  return HostDevice();
+}
+
+bool SharesMemory(const Device& a, const Device& b) {
+  return &a == &b || (a.uses_host_memory() && b.uses_host_memory());
+}
+
+bool IsLong(const KernelContext& kernel) {
+  int64_t elements = 0;
+  for (int i = 0; i < kernel.num_inputs(); ++i) elements += kernel.input(i).size();
+  if (kernel.num_outputs() > 0) elements |= std::max<int64_t>(kernel.output_shape(0).num_elements(), 0);
+  return kernel.op().traits & (kMayBlock | kDoesIo) ||
+         (elements >= kElementsWorthSuspending && !kernel.op().has(kView));
+}
+
+Values RunKernel(Device& device, const OpDef& op, ValueSpan inputs, const Attrs& attrs) {
+  SmallVector<const Tensor*, 6> tensors;
+  std::vector<Tensor> copies;
+  for (const Value& input : inputs) {
+    const Tensor* tensor = &input.tensor();
+    if (!SharesMemory(device, *input.device())) [[unlikely]] {
+      copies.reserve(inputs.size());
+      tensor = &copies.emplace_back(TensorOn(device, input));
+    }
+    tensors.push_back(tensor);
+  }
+  KernelContext kernel(op, attrs, tensors, &device);
+  if (!op.cpu && op.expansion) {
+    const RecorderScope unrecorded;
+    return Expand(op, inputs, attrs);
+  }
+  {
+    const BlockingRegion region(IsLong(kernel));
+    kernel.Run();
+  }
+  Values outputs;
+  for (Tensor& result : kernel.results()) outputs.push_back(Value(std::move(result), &device));
+  return outputs;
+}
+
+Values Dispatch(ThreadState& thread, const OpDef& op, ValueSpan inputs, const Attrs& attrs,
+                std::string_view name) {
+  try {
+    if (thread.tracer) return thread.tracer->AddNode(op, inputs, attrs, name);
+    const Context& context = thread.context ? *thread.context : Context::Default();
+    Device& device = Place(thread, context, op, inputs);
+    if (context.log_placement.load(std::memory_order_relaxed)) {
+      std::fputs(StrCat("Executing op ", op.name, " in device ", device.name(), "\n").c_str(), stderr);
+    }
+    if (!device.is_custom()) return RunKernel(device, op, inputs, attrs);
+    const ScopedAssignment<Device*> outside(thread.device, nullptr);
+    const RecorderScope unrecorded;
+    return static_cast<CustomDevice&>(device).Execute(op, inputs, attrs);
+  } catch (Error& error) {
+    error.Blame(op.name);
+    throw;
+  } catch (const std::bad_alloc&) {
+    Throw(Code::kResourceExhausted, op.name, ": out of memory");
+  } catch (const std::length_error&) {
+    Throw(Code::kResourceExhausted, op.name, ": out of memory");
+  }
+}
+
+[[gnu::noinline]] Values DispatchAndRecord(ThreadState& thread, const OpDef& op, ValueSpan inputs,
+                                           const Attrs& attrs, std::string_view name) {
+  Recorders interested;
+  if (op.is_differentiable || attrs.Find(kGradientAttr)) {
+    for (const Ref<Recorder>& recorder : thread.recorders) {
+      if (recorder->Wants(inputs)) interested.push_back(recorder);
+    }
+  }
+  if (!interested.empty() && op.when_recorded) {
+    ExpandContext context(op, attrs, inputs);
+    op.when_recorded(context);
+    if (!context.outputs().empty()) return std::move(context.outputs());
+  }
+  Values outputs = Dispatch(thread, op, inputs, attrs, name);
+  for (const Ref<Recorder>& recorder : interested) recorder->Record(op, attrs, inputs, outputs);
+  return outputs;
+}
+
+}  // namespace
+
+Values Apply(const OpDef& op, ValueSpan inputs, const Attrs& attrs, std::string_view name) {
+  for (const Value& input : inputs) {
+    if (!input) [[unlikely]]
+      Throw(Code::kInternal, op.name, ": an input is absent");
+  }
+  ThreadState& thread = ThreadState::Get();
+  if (thread.recorders.empty()) return Dispatch(thread, op, inputs, attrs, name);
+  return DispatchAndRecord(thread, op, inputs, attrs, name);
+}
+
+Values Apply(std::string_view op, ValueSpan inputs, const Attrs& attrs) {
+  return Apply(GetOp(op), inputs, attrs);
+}
+
+Value Call(std::string_view op, ValueSpan inputs, const Attrs& attrs) {
+  Values outputs = Apply(GetOp(op), inputs, attrs);
+  if (outputs.empty()) Throw(Code::kInternal, op, " has no output");
+  return std::move(outputs[0]);
+}
+
+Value Constant(Tensor tensor, std::string_view name) {
+  const ThreadState& thread = ThreadState::Get();
+  if (thread.tracer) return thread.tracer->AddConstant(tensor, name);
+  const bool in_host_scope = thread.device && thread.device->uses_host_memory();
+  return Value(std::move(tensor), in_host_scope ? thread.device : nullptr);
+}
+
+Tensor TensorOn(Device& device, const Value& value) {
+  const Tensor& tensor = value.tensor();
+  if (SharesMemory(device, *value.device())) return tensor;
+  return device.CopyFromHost(value.device()->CopyToHost(tensor));
+}
+
+void ExpandContext::set_output(int i, Value value) {
+  if (outputs_.size() <= i) outputs_.resize(i + 1);
+  outputs_[i] = std::move(value);
+}
+
+Values Expand(const OpDef& op, ValueSpan inputs, const Attrs& attrs) {
+  ExpandContext context(op, attrs, inputs);
+  op.expansion(context);
+  // A tape must be able to tell an op's outputs from its inputs.
+  for (Value& output : context.outputs()) {
+    for (const Value& input : inputs) {
+      if (output.id() == input.id()) output = Call("Identity", {input});
+    }
+  }
+  return std::move(context.outputs());
+}
+
+}  // namespace rillflow
