@@ -1,8 +1,29 @@
-load("//tools/build:rules.bzl", "tf_py_binary")
+load("@rules_python//python:defs.bzl", "py_library")
+load("//tools/build:rules.bzl", "pytest_test", "tf_py_binary")
 
 tf_py_binary(
     name = "python",
     testonly = True,
-    data = ["//:pyproject.toml"],
     deps = ["//tensorflow:testing_py"],
 )
+
+TESTS = glob(["*/*_test.py"])
+
+# These run outside Bazel. The target is for their tests.
+py_library(
+    name = "tools",
+    srcs = ["__init__.py"] + glob(
+        ["*/*.py"],
+        exclude = TESTS,
+    ),
+    data = ["//third_party:pins"],
+)
+
+[
+    pytest_test(
+        name = test.removesuffix(".py"),
+        src = test,
+        deps = [":tools"],
+    )
+    for test in TESTS
+]

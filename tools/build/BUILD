@@ -16,3 +16,14 @@ tf_cc_library(
     name = "exception_state_borrower",
     srcs = ["exception_state_borrower.cc"],
 )
+
+[
+    config_setting(
+        name = name,
+        define_values = {"sanitizer": name},
+    )
+    for name in [
+        "asan",
+        "tsan",
+    ]
+]

@@ -1,11 +1,19 @@
 """The macros that the BUILD files of this repository use."""
 
+load("@compiler//:paths.bzl", "LIB")
 load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 load("@rules_python//python:defs.bzl", "py_binary", "py_library", "py_test")
 load(":shared_libraries.bzl", "tf_core_client")
 
 _PACKAGE = "//tensorflow:tensorflow_py"
 _TEST_SUPPORT = "//tensorflow:testing_py"
+
+# The interpreter is not instrumented, so pytest_main.py restarts it with these libraries loaded.
+_SANITIZER_ENVIRONMENT = select({
+    "//tools/build:asan": {"RILLFLOW_PRELOAD": "{0}/libasan.so:{0}/libstdc++.so.6".format(LIB)},
+    "//tools/build:tsan": {"RILLFLOW_PRELOAD": "{0}/libtsan.so:{0}/libstdc++.so.6".format(LIB)},
+    "//conditions:default": {},
+})
 
 def tf_cc_library(name, alwayslink = True, **kwargs):
     """A cc_library that is linked whole, since ops register themselves in static initializers."""
@@ -45,7 +53,7 @@ def tf_py_binary(name, srcs = None, deps = [], **kwargs):
     """A Python program, `<name>.py` by default, that can import the whole package."""
     py_binary(name = name, srcs = srcs or [name + ".py"], deps = deps + [_PACKAGE], **kwargs)
 
-def pytest_test(name, src, data = [], size = "small", **kwargs):
+def pytest_test(name, src, data = [], env = {}, size = "small", **kwargs):
     """Runs pytest on the file `src`."""
     runner = "//tools/build:pytest_main.py"
     py_test(
@@ -54,6 +62,7 @@ def pytest_test(name, src, data = [], size = "small", **kwargs):
         srcs = [src, runner],
         args = ["$(rootpath %s)" % src],
         data = data + ["//:pyproject.toml"],
+        env = env | _SANITIZER_ENVIRONMENT,
         main = runner,
         **kwargs
     )

@@ -7,6 +7,13 @@ load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 _CORE = "//tensorflow:libtensorflow.so"
 _EXPORTS = "//tools/build:exports.lds"
 
+# The machine's C++ runtime may be older than the compiler's. Sanitizers intercept the shared one.
+_PRIVATE_RUNTIME = select({
+    "//tools/build:asan": [],
+    "//tools/build:tsan": [],
+    "//conditions:default": ["-l:libstdc++.a", "-l:libgcc.a"],
+})
+
 def _is_in_core(label):
     return (label.package + "/").startswith(("tensorflow/core/", "tensorflow/c/"))
 
@@ -33,10 +40,7 @@ def _shared_library(name, deps, linker_inputs = [], linkopts = [], **kwargs):
             "-Wl,-soname," + name,
             "-Wl,--version-script=$(location %s)" % _EXPORTS,
             "-Wl,-Bsymbolic-functions",
-            # A private C++ runtime: the machine's may be older than the compiler's.
-            "-l:libstdc++.a",
-            "-l:libgcc.a",
-        ],
+        ] + _PRIVATE_RUNTIME,
         linkshared = True,
         deps = deps,
         **kwargs

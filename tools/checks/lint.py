@@ -70,11 +70,20 @@ def _checks() -> tuple[list[Check], dict[str, str]]:
     return checks, {**os.environ, "PYTHONPATH": str(packages)}
 
 
+def _holds_sources(folder: Path) -> bool:
+    return not folder.name.startswith((".", "__")) and not (folder / "pyvenv.cfg").exists()
+
+
 def source_files(repository: Path, paths: Iterable[Path]) -> list[str]:
-    """Returns the files under `paths` that git does not ignore, relative to `repository`."""
-    command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"]
-    names = cache.run([*command, *(path.resolve() for path in paths)], cwd=repository).split("\0")
-    return sorted({name for name in names if (repository / name).is_file()})
+    """Returns the files under `paths`, relative to `repository`, without caches and outputs."""
+    files = set()
+    for path in map(Path.resolve, paths):
+        if path.is_file():
+            files.add(path)
+        for folder, folders, names in os.walk(path):  # It does not follow Bazel's links.
+            folders[:] = [name for name in folders if _holds_sources(Path(folder, name))]
+            files.update(Path(folder, name) for name in names)
+    return sorted(str(file.relative_to(repository)) for file in files)
 
 
 def _run(paths: Sequence[Path], fix: bool) -> dict[str, bool]:
@@ -106,6 +115,8 @@ def main() -> None:
     options = parser.parse_args()
     if missing := [str(path) for path in options.paths if not path.exists()]:
         parser.error(f"no such file or folder: {', '.join(missing)}")
+    if not all(path.resolve().is_relative_to(cache.REPOSITORY) for path in options.paths):
+        parser.error(f"the paths must lie in {cache.REPOSITORY}")
     try:
         outcomes = _run(options.paths or [cache.REPOSITORY], options.fix)
     except cache.SetupError as error:

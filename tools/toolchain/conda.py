@@ -9,6 +9,7 @@ from __future__ import annotations
 import asyncio
 import importlib
 import os
+import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -96,16 +97,21 @@ def _record(rattler: Any, channel: str, package: Package) -> Any:
 
 
 def install(lock: str, prefix: Path) -> None:
-    """Installs the packages of the text `lock` in `prefix`, checking their hashes."""
+    """Installs the packages of the text `lock` in `prefix`, checking their hashes.
+
+    Each package's licence files are put in `share/licenses/<name>`, for the wheel to bundle.
+    """
     rattler = _rattler()
     channel = _channel(rattler).base_url.rstrip("/")
-    records = [_record(rattler, channel, package) for package in parse_lock(lock)]
+    packages = parse_lock(lock)
+    records = [_record(rattler, channel, package) for package in packages]
+    unpacked = cache.root() / "conda-packages"
     try:
         asyncio.run(
             rattler.install(
                 records,
                 target_prefix=prefix,
-                cache_dir=cache.root() / "conda-packages",
+                cache_dir=unpacked,
                 show_progress=sys.stderr.isatty(),
             )
         )
@@ -114,3 +120,8 @@ def install(lock: str, prefix: Path) -> None:
             f"could not install packages from {channel}: {error}\n"
             "Check the network, or set RILLFLOW_CONDA_CHANNEL to a mirror of conda-forge."
         ) from error
+    for package in packages:
+        identity = package.identity()
+        licenses = unpacked / "-".join(identity) / "info" / "licenses"
+        if licenses.is_dir():
+            shutil.copytree(licenses, prefix / "share/licenses" / identity[0], dirs_exist_ok=True)

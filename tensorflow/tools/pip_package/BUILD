@@ -1,0 +1,30 @@
+load("@rules_python//python:defs.bzl", "py_binary")
+load("//tools/build:rules.bzl", "pytest_test")
+load(":wheel.bzl", "wheel")
+
+wheel(
+    name = "wheel",
+    metadata = "//:project_metadata",
+    notices = ["//third_party:licenses"],
+    package = "//tensorflow:tensorflow_py",
+)
+
+py_binary(
+    name = "build_wheel",
+    srcs = [
+        "build_wheel.py",
+        "native_libraries.py",
+    ],
+)
+
+# It has no other dependency, so `import tensorflow` can find only the wheel.
+pytest_test(
+    name = "wheel_test",
+    src = "wheel_test.py",
+    data = [":wheel"],
+    target_compatible_with = select({
+        "//tools/build:asan": ["@platforms//:incompatible"],
+        "//tools/build:tsan": ["@platforms//:incompatible"],
+        "//conditions:default": [],
+    }),
+)
