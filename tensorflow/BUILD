@@ -1,5 +1,6 @@
 load("@rules_python//python:defs.bzl", "py_library")
 load("//tools/build:rules.bzl", "tf_py_library", "tf_py_tests")
+load("//tools/build:schemas.bzl", "tf_schema_py_modules")
 load("//tools/build:shared_libraries.bzl", "tf_core_library")
 
 package(default_visibility = ["//visibility:public"])
@@ -21,6 +22,17 @@ tf_py_library(
         "tools",
     ],
     visibility = ["//visibility:public"],
+    deps = [":messages_py"],
+)
+
+tf_schema_py_modules(
+    name = "message_modules",
+    srcs = ["//tensorflow/core/formats:schemas"],
+)
+
+py_library(
+    name = "messages_py",
+    srcs = [":message_modules"],
 )
 
 # What every Python test may import, and the wheel leaves out.

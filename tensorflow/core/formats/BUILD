@@ -1,0 +1,33 @@
+load("//tools/build:rules.bzl", "tf_cc_library", "tf_cc_test")
+load("//tools/build:schemas.bzl", "tf_schema_cc_library")
+
+package(default_visibility = ["//tensorflow:__subpackages__"])
+
+filegroup(
+    name = "schemas",
+    srcs = glob(["schemas/**/*.proto"]),
+)
+
+tf_schema_cc_library(
+    name = "messages",
+    srcs = [":schemas"],
+)
+
+tf_cc_library(
+    name = "tensor_proto",
+    srcs = ["tensor_proto.cc"],
+    hdrs = [
+        "message_arena.h",
+        "tensor_proto.h",
+    ],
+    deps = [
+        ":messages",
+        "//tensorflow/core/framework:tensor",
+    ],
+)
+
+tf_cc_test(
+    name = "tensor_proto_test",
+    srcs = ["tensor_proto_test.cc"],
+    deps = [":tensor_proto"],
+)
