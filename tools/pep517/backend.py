@@ -55,7 +55,7 @@ def build_wheel(
     with tempfile.TemporaryDirectory() as scratch:
         bazel = [sys.executable, f"{cache.REPOSITORY}/tools/bazel", f"--output_base={scratch}/base"]
         build = [*bazel, "build", *flags, f"--symlink_prefix={scratch}/link-"]
-        build += ["--experimental_no_product_name_out_symlink", f"//{_WHEEL_PACKAGE}:wheel"]
+        build.append(f"//{_WHEEL_PACKAGE}:wheel")
         try:
             if subprocess.call(build, cwd=cache.REPOSITORY) != 0:
                 sys.exit("rillflow: the build failed; its output is above")
