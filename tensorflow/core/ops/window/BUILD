@@ -1,0 +1,16 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+package(default_visibility = ["//tensorflow/core:__subpackages__"])
+
+tf_cc_library(
+    name = "window",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    deps = [
+        "//tensorflow/core/framework:op",
+        "//tensorflow/core/kernels/cpu/elementwise:broadcast",
+        "//tensorflow/core/kernels/cpu/elementwise:cast",
+        "//tensorflow/core/kernels/cpu/movement",
+        "//tensorflow/core/kernels/cpu/nn:windows",
+    ],
+)
