@@ -53,7 +53,8 @@ void KernelContext::Run() {
     // A kernel may return early when its output is empty.
     if (!results_[i] && output_shape(i).num_elements() == 0) output(i);
     if (results_[i].dtype() != output_dtype(i)) [[unlikely]] {
-      Throw(Code::kInternal, "output ", i, " should be ", output_dtype(i), ", but is ", results_[i]);
+      Throw(Code::kInternal, "output ", i, " should be ", output_dtype(i), ", but is ",
+            results_[i]);
     }
   }
 }
@@ -69,7 +70,8 @@ Ref<Object> KernelContext::State(FunctionRef<Ref<Object>()> make) {
     }
   }
   std::lock_guard lock(state_mutex);
-  Ref<Object>& state = node ? dynamic_cast<NodeState&>(node->as_object()).state : EagerStates()[key];
+  Ref<Object>& state =
+      node ? dynamic_cast<NodeState&>(node->as_object()).state : EagerStates()[key];
   if (!state) state = make();
   return state;
 }

@@ -109,9 +109,8 @@ void ShapeContext::FoldSmallOutputs() {
   SmallVector<Tensor, 4> values;
   bool is_partial = false;
   for (int argument = 0; argument < counts.size(); ++argument) {
-    const bool is_data =
-        moves_ints &&
-        (num_inputs_ == 1 || op().inputs[argument].type_attr == op().outputs[0].type_attr);
+    const bool is_data = moves_ints && (num_inputs_ == 1 || op().inputs[argument].type_attr ==
+                                                                op().outputs[0].type_attr);
     for (int end = values.size() + counts[argument]; values.size() < end;) {
       const ValueInfo& info = *infos_[values.size()];
       if (!IsSmall(info.shape)) return;
@@ -121,7 +120,8 @@ void ShapeContext::FoldSmallOutputs() {
       }
       if (!is_data || !kIndices.contains(info.dtype)) return;
       is_partial = true;
-      values.push_back(Tensor::Ints(*PartialIntsInput(values.size()), info.dtype).Reshaped(info.shape));
+      values.push_back(
+          Tensor::Ints(*PartialIntsInput(values.size()), info.dtype).Reshaped(info.shape));
     }
   }
   SmallVector<const Tensor*, 4> inputs;

@@ -12,15 +12,14 @@ void CheckAttrItem(const AttrDef& attr, const AttrValue& value) {
   RF_REQUIRE(value.kind() == attr.kind ||
                  (attr.kind == AttrKind::kFloat && value.kind() == AttrKind::kInt),
              "the attribute ", attr.name, " must be of kind ", attr.kind, ", but is ", value);
-  RF_REQUIRE(attr.allowed_strings.empty() ||
-                 std::ranges::count(attr.allowed_strings, value.as_string()),
-             attr.name, " must be one of ", StrJoin(attr.allowed_strings), ", but is ", value);
+  RF_REQUIRE(
+      attr.allowed_strings.empty() || std::ranges::count(attr.allowed_strings, value.as_string()),
+      attr.name, " must be one of ", StrJoin(attr.allowed_strings), ", but is ", value);
 }
 
 class Binder {
  public:
-  explicit Binder(const ShapeContext& context)
-      : context_(context), op_(context.op()) {}
+  explicit Binder(const ShapeContext& context) : context_(context), op_(context.op()) {}
 
   void BindAttrs() {
     uint32_t given = 0;
@@ -38,8 +37,9 @@ class Binder {
       if (attr.kind == AttrKind::kType) Bind(index, value.as_type(), attr.name);
     }
     for (int i = 0; const AttrDef& attr : op_.attrs) {
-      RF_REQUIRE(given >> i++ & 1 || attr.is_inferred || attr.default_value.kind() != AttrKind::kNone,
-                 "the attribute ", attr.name, " is required");
+      RF_REQUIRE(
+          given >> i++ & 1 || attr.is_inferred || attr.default_value.kind() != AttrKind::kNone,
+          "the attribute ", attr.name, " is required");
     }
   }
 

@@ -58,7 +58,9 @@ void Variable::RequireDType(DType dtype) const {
   RF_REQUIRE(dtype == type_.dtype, Describe(), " cannot be used with dtype ", dtype);
 }
 
-std::string Variable::Describe() const { return StrCat("the variable '", name_, "' (", type_, ")"); }
+std::string Variable::Describe() const {
+  return StrCat("the variable '", name_, "' (", type_, ")");
+}
 
 void Variable::RequireValue() const {
   if (!value_) Throw(Code::kFailedPrecondition, Describe(), " has no value yet");

@@ -16,7 +16,8 @@ std::vector<Node*> NodesWithSideEffects(const Graph& graph) {
 
 bool HoldsStatefulFunction(const AttrValue& value) {
   if (value.kind() == AttrKind::kFunction) return value.as_function()->is_stateful();
-  return value.kind() == AttrKind::kList && std::ranges::any_of(value.as_list(), HoldsStatefulFunction);
+  return value.kind() == AttrKind::kList &&
+         std::ranges::any_of(value.as_list(), HoldsStatefulFunction);
 }
 
 }  // namespace

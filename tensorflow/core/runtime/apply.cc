@@ -15,7 +15,8 @@ namespace {
 constexpr int64_t kElementsWorthSuspending = 1 << 16;
 
 // A custom device wins, then the device of a resource, then the scope's.
-Device& Place(const ThreadState& thread, const Context& context, const OpDef& op, ValueSpan inputs) {
+Device& Place(const ThreadState& thread, const Context& context, const OpDef& op,
+              ValueSpan inputs) {
   Device* device = thread.device ? thread.device : &HostDevice();
   for (const Value& input : inputs) {
     Device* home = input.device();
@@ -35,7 +36,8 @@ bool SharesMemory(const Device& a, const Device& b) {
 bool IsLong(const KernelContext& kernel) {
   int64_t elements = 0;
   for (int i = 0; i < kernel.num_inputs(); ++i) elements += kernel.input(i).size();
-  if (kernel.num_outputs() > 0) elements |= std::max<int64_t>(kernel.output_shape(0).num_elements(), 0);
+  if (kernel.num_outputs() > 0)
+    elements |= std::max<int64_t>(kernel.output_shape(0).num_elements(), 0);
   return kernel.op().traits & (kMayBlock | kDoesIo) ||
          (elements >= kElementsWorthSuspending && !kernel.op().has(kView));
 }
@@ -72,7 +74,8 @@ Values Dispatch(ThreadState& thread, const OpDef& op, ValueSpan inputs, const At
     const Context& context = thread.context ? *thread.context : Context::Default();
     Device& device = Place(thread, context, op, inputs);
     if (context.log_placement.load(std::memory_order_relaxed)) {
-      std::fputs(StrCat("Executing op ", op.name, " in device ", device.name(), "\n").c_str(), stderr);
+      std::fputs(StrCat("Executing op ", op.name, " in device ", device.name(), "\n").c_str(),
+                 stderr);
     }
     if (!device.is_custom()) return RunKernel(device, op, inputs, attrs);
     const ScopedAssignment<Device*> outside(thread.device, nullptr);

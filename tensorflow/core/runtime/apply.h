@@ -8,7 +8,8 @@ namespace rillflow {
 
 // Adds a node if the thread is tracing. Otherwise it offers the op to a custom device if one is
 // involved, or runs it. Then it tells the tapes. `name` is for the node.
-Values Apply(const OpDef& op, ValueSpan inputs, const Attrs& attrs = {}, std::string_view name = {});
+Values Apply(const OpDef& op, ValueSpan inputs, const Attrs& attrs = {},
+             std::string_view name = {});
 Values Apply(std::string_view op, ValueSpan inputs, const Attrs& attrs = {});
 
 // Apply for an op with one output.

@@ -18,12 +18,12 @@ Value Ints(const Dims& values, DType dtype) { return Constant(Tensor::Ints(value
 
 Value operator-(const Value& x) { return Call("Neg", {x}); }
 
-#define RF_BINARY_OPERATOR(symbol, name)                                                     \
-  Value operator symbol(const Value& x, const Value& y) {                                    \
-    static const OpDef& op = GetOp(name);                                                    \
-    return Apply(op, {x, y})[0];                                                             \
-  }                                                                                          \
-  Value operator symbol(const Value& x, double y) { return x symbol Scalar(x.dtype(), y); }  \
+#define RF_BINARY_OPERATOR(symbol, name)                                                    \
+  Value operator symbol(const Value& x, const Value& y) {                                   \
+    static const OpDef& op = GetOp(name);                                                   \
+    return Apply(op, {x, y})[0];                                                            \
+  }                                                                                         \
+  Value operator symbol(const Value& x, double y) { return x symbol Scalar(x.dtype(), y); } \
   Value operator symbol(double x, const Value& y) { return Scalar(y.dtype(), x) symbol y; }
 RF_BINARY_OPERATOR(+, "AddV2")
 RF_BINARY_OPERATOR(-, "Sub")

@@ -102,7 +102,8 @@ Value GradContext::Unbroadcast(int i, const Value& gradient) const {
   auto others_are_one = [&](int from_end) {
     for (int other = 0; other < num_inputs(); ++other) {
       const Shape& shape = input_shape(other);
-      if (other != i && (!shape.has_rank() || (shape.rank() >= from_end && shape.dim(-from_end) != 1))) {
+      if (other != i &&
+          (!shape.has_rank() || (shape.rank() >= from_end && shape.dim(-from_end) != 1))) {
         return false;
       }
     }
@@ -165,8 +166,9 @@ Gradient AddGradients(std::span<const Gradient> gradients) {
     for (const Gradient& gradient : gradients) values.push_back(Densify(gradient));
     return Call("AddN", values);
   }
-  const bool is_narrow = std::ranges::all_of(
-      gradients, [](const Gradient& gradient) { return gradient.indices.dtype() == DType::kInt32; });
+  const bool is_narrow = std::ranges::all_of(gradients, [](const Gradient& gradient) {
+    return gradient.indices.dtype() == DType::kInt32;
+  });
   Values indices;
   for (const Gradient& gradient : gradients) {
     values.push_back(gradient.values);

@@ -53,7 +53,8 @@ void Backpropagate(const RecordedOp& recorded, Accumulator& accumulator) {
   for (const RecordedValue& input : recorded.inputs) needed.push_back(accumulator.Tracks(input.id));
   if (std::ranges::count(needed, true) == 0) return;
   SmallVector<Gradient, 2> upstream;
-  for (const RecordedValue& output : recorded.outputs) upstream.push_back(accumulator.Total(output.id));
+  for (const RecordedValue& output : recorded.outputs)
+    upstream.push_back(accumulator.Total(output.id));
   if (std::ranges::none_of(upstream, &Gradient::operator bool)) return;
   SmallVector<Gradient, 4> results(needed.size());
   GradContext context(recorded, upstream, needed, results);
@@ -95,7 +96,8 @@ Ref<Tape> Tape::OfGraph(const Ref<Graph>& graph, ValueSpan sources, ValueSpan st
 }
 
 void Tape::Watch(const Value& value) {
-  if (HasGradient(value) && watched_.insert(value.id()).second && value.dtype() == DType::kResource) {
+  if (HasGradient(value) && watched_.insert(value.id()).second &&
+      value.dtype() == DType::kResource) {
     resources_.push_back(value);
   }
 }

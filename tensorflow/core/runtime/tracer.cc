@@ -89,12 +89,12 @@ Value Tracer::Import(const Value& value) {
   const Tracer* ancestor = parent_.get();
   while (home && ancestor && ancestor->graph_ != home) ancestor = ancestor->parent_.get();
   if (home && !ancestor) {
-    Error error(Code::kInvalidArgument,
-                StrCat("a tensor of the graph '", home->name(), "' is out of scope in '",
-                       graph_->name(),
-                       "'. Return it from the function, branch or loop body that made it, or "
-                       "collect it in a tf.TensorArray or tf.Variable, rather than in a Python object"),
-                Mistake::kValue);
+    Error error(
+        Code::kInvalidArgument,
+        StrCat("a tensor of the graph '", home->name(), "' is out of scope in '", graph_->name(),
+               "'. Return it from the function, branch or loop body that made it, or "
+               "collect it in a tf.TensorArray or tf.Variable, rather than in a Python object"),
+        Mistake::kValue);
     AppendOrigin(error, *value.output().node);
     throw error;
   }

@@ -16,7 +16,8 @@ Value::Value(DType dtype, Ref<Deferred> deferred, Device* device)
 }
 
 Value::Value(const Ref<Graph>& graph, Output output)
-    : handle_(MakeRef<Handle>(Kind::kSymbolic, output.info().dtype, output.id(), nullptr, Tensor())) {
+    : handle_(
+          MakeRef<Handle>(Kind::kSymbolic, output.info().dtype, output.id(), nullptr, Tensor())) {
   handle_->source = graph;
   handle_->node = output.node;
 }

@@ -1,0 +1,11 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+# All of libtensorflow.so. A folder of ops joins through the library that has the folder's name.
+tf_cc_library(
+    name = "core",
+    visibility = ["//visibility:public"],
+    deps = [
+        "//tensorflow/core/kernels/cpu/simd:targets",
+        "//tensorflow/core/runtime",
+    ] + ["//tensorflow/core/" + family for family in subpackages(include = ["ops/*"])],
+)

@@ -1,0 +1,8 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+tf_cc_library(
+    name = "basic",
+    srcs = glob(["*.cc"]),
+    visibility = ["//tensorflow/core:__subpackages__"],
+    deps = ["//tensorflow/core/runtime"],
+)

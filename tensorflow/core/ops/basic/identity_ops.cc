@@ -1,0 +1,76 @@
+// Constants, placeholders, and the ops that pass their inputs on.
+#include "tensorflow/core/runtime/gradients.h"
+
+namespace rillflow {
+namespace {
+
+void ConstShape(ShapeContext& context) {
+  const Tensor& value = context.attr("value").as_tensor();
+  RF_REQUIRE(value.dtype() == context.output_dtype(0), "the value is ", value, ", but dtype is ",
+             context.output_dtype(0));
+  context.set_output_shape(0, value.shape());
+  context.set_output_value(0, value);
+}
+
+void ConstCpu(KernelContext& context) { context.set_output(0, context.attr("value").as_tensor()); }
+
+void DeclaredShape(ShapeContext& context) {
+  context.set_output_shape(0, context.attr("shape").as_shape());
+}
+
+void DefaultShape(ShapeContext& context) {
+  DeclaredShape(context);
+  MergeShapes(context.shape(0), context.output_shape(0),
+              "the default's shape and the declared one");
+}
+
+void UnfedCpu(KernelContext& context) {
+  Throw(Code::kInvalidArgument, "You must feed a value for this placeholder, of dtype ",
+        context.output_dtype(0), " and shape ", context.output_shape(0));
+}
+
+void ForwardShapes(ShapeContext& context) {
+  for (int i = 0; i < context.num_inputs(); ++i) context.ForwardInput(i, i);
+}
+
+void ForwardCpu(KernelContext& context) {
+  for (int i = 0; i < context.num_inputs(); ++i) context.set_output(i, context.input(i));
+}
+
+void RefuseGradient(GradContext& context) {
+  Throw(Mistake::kLookup, "the gradient is disabled here: ", context.attr("message").as_string());
+}
+
+OpDef& PassThrough(std::string_view signature) {
+  return Op(signature).Traits(kView).Shape(ForwardShapes).Cpu(ForwardCpu);
+}
+
+RF_OP_FAMILY(Identities) {
+  Op("Const(; value: tensor, dtype: type) -> output: dtype")
+      .Shape(ConstShape)
+      .Cpu(ConstCpu)
+      .NoGrad();
+  Op("Placeholder(; dtype: type, shape: shape = unknown) -> output: dtype")
+      .Traits(kStateful | kOnlyReads)
+      .Shape(DeclaredShape)
+      .Cpu(UnfedCpu)
+      .NoGrad();
+  // It counts as reading state, so that nothing takes its default for a constant.
+  Op("PlaceholderWithDefault(input: dtype; shape: shape) -> output: dtype")
+      .Traits(kStateful | kOnlyReads)
+      .Shape(DefaultShape)
+      .Cpu(ForwardCpu)
+      .Grad(ForwardGradients);
+  Op("NoOp()").Shape(ForwardShapes).Cpu(ForwardCpu).NoGrad();
+  Op("IdentityN(input: *T) -> output: *T")
+      .Shape(ForwardShapes)
+      .Cpu(ForwardCpu)
+      .Grad(ForwardGradients);
+  PassThrough("Identity(input: T) -> output: T").Grad(ForwardGradients);
+  PassThrough("Snapshot(input: T) -> output: T").Grad(ForwardGradients);
+  PassThrough("StopGradient(input: T) -> output: T").NoGrad();
+  PassThrough("PreventGradient(input: T; message: string = '') -> output: T").Grad(RefuseGradient);
+}
+
+}  // namespace
+}  // namespace rillflow
