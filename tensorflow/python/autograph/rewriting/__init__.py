@@ -1,0 +1,1 @@
+"""Analyses and transformations of the syntax tree of one function."""
