@@ -1,7 +1,6 @@
 """Finds the syntax tree that a code object was compiled from."""
 
 from __future__ import annotations
-
 import __future__
 
 import ast

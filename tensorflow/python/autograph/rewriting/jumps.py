@@ -35,7 +35,9 @@ def _escaping(block: Sequence[ast.stmt], kinds: Any = _JUMPS) -> Iterator[ast.st
             yield node
         for inner in syntax.blocks(node):
             if isinstance(node, syntax.LOOPS) and inner is node.body:
-                yield from (jump for jump in _escaping(inner, ast.Return) if isinstance(jump, kinds))
+                yield from (
+                    jump for jump in _escaping(inner, ast.Return) if isinstance(jump, kinds)
+                )
             else:
                 yield from _escaping(inner, kinds)
 

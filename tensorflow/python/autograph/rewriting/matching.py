@@ -52,7 +52,9 @@ def _test(
     if comparison := _comparison(pattern, subject):
         return [], comparison
     if isinstance(pattern, ast.MatchAs) and pattern.pattern is None:
-        capture = [syntax.assign(pattern, pattern.name, syntax.load(subject))] if pattern.name else []
+        capture = (
+            [syntax.assign(pattern, pattern.name, syntax.load(subject))] if pattern.name else []
+        )
         return capture, syntax.at(pattern, syntax.constant(True))
     matched = namer.fresh("matched")
     case = ast.match_case(pattern, None, [syntax.assign(pattern, matched, syntax.constant(True))])

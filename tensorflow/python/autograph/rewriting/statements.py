@@ -47,7 +47,9 @@ class _StatementRewriter(expressions.ExpressionRewriter):
         # An annotation makes a variable local without giving it a value.
         variables = names.assigned(body) - self._globals - self._nonlocals - self._parameters
         annotations = [
-            syntax.at(anchor, ast.AnnAssign(ast.Name(name, ast.Store()), syntax.constant(...), None, 1))
+            syntax.at(
+                anchor, ast.AnnAssign(ast.Name(name, ast.Store()), syntax.constant(...), None, 1)
+            )
             for name in sorted(variables)
         ]
         return [*self._declarations(anchor, self._nonlocals), *annotations, *self._block(body)]
@@ -66,7 +68,9 @@ class _StatementRewriter(expressions.ExpressionRewriter):
         function = syntax.define(name, syntax.parameters(parameters), body or [ast.Pass()])
         return syntax.at(anchor, function)
 
-    def _statement_state(self, node: ast.stmt, parts: Sequence[ast.AST]) -> tuple[set[str], ast.expr]:
+    def _statement_state(
+        self, node: ast.stmt, parts: Sequence[ast.AST]
+    ) -> tuple[set[str], ast.expr]:
         """The variables that `parts` assign, and the state of the statement that they make up."""
         variables = names.assigned(parts)
         needs = self._jumps.needs[node]
