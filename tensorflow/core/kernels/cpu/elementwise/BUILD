@@ -35,3 +35,32 @@ tf_cc_library(
         "//tensorflow/core/kernels/cpu/simd",
     ],
 )
+
+tf_cc_library(
+    name = "formula",
+    srcs = [
+        "activation_loops.cc",
+        "arithmetic_loops.cc",
+        "complex_loops.cc",
+        "formula.cc",
+        "half_loops.cc",
+        "integer_loops.cc",
+        "loop_tables.h",
+        "plain_loop.cc",
+        "plain_loop.h",
+        "select_loops.cc",
+        "string_loops.cc",
+        "transcendental_loops.cc",
+    ],
+    hdrs = ["formula.h"],
+    copts = VECTORIZE,
+    textual_hdrs = [
+        "power-inl.h",
+        "vector_loop-inl.h",
+    ],
+    deps = [
+        ":cast",
+        "//tensorflow/core/framework:tensor",
+        "//tensorflow/core/kernels/cpu/simd",
+    ],
+)
