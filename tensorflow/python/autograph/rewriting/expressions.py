@@ -28,12 +28,12 @@ class ExpressionRewriter(ast.NodeTransformer):
             return self._boolean(node, node.values, self.condition)
         return syntax.call_runtime(node, "truth", self.visit(node))
 
-    def defer(self, node: ast.expr, rewrite: Any = None) -> ast.expr:
+    def defer(self, node: ast.expr, rewrite: Any = None, *parameters: str) -> ast.expr:
         """Rewrites `node` into a lambda."""
         moved, self._moved = self._moved, True
         body = (rewrite or self.visit)(node)
         self._moved = moved
-        return syntax.at(node, syntax.deferred(body))
+        return syntax.at(node, syntax.deferred(body, *parameters))
 
     def _can_move(self, node: ast.expr) -> bool:
         # A lambda has no statement with which to declare the target of a moved `:=`.
@@ -82,6 +82,17 @@ class ExpressionRewriter(ast.NodeTransformer):
         operands = [self.visit(node.left), self.visit(node.comparators[0])]
         return syntax.at(node, ast.Call(chain, operands, []))
 
+    def visit_ListComp(self, node: Any) -> ast.AST:
+        if not any(map(_makes_closure, ast.walk(node))) or not self._can_move(node):
+            return self.generic_visit(node)
+        # From Python 3.12 a comprehension shares its frame, and a variable of it that a closure
+        # reads overwrites a nonlocal one of the same name. A lambda gives it a frame again.
+        name = self.namer.fresh("items")
+        items, node.generators[0].iter = self.visit(node.generators[0].iter), syntax.load(name)
+        return syntax.at(node, ast.Call(self.defer(node, self.generic_visit, name), [items], []))
+
+    visit_SetComp = visit_DictComp = visit_ListComp
+
     def visit_NamedExpr(self, node: ast.NamedExpr) -> ast.AST:
         if not self._moved:
             return self.generic_visit(node)
@@ -117,6 +128,11 @@ class ExpressionRewriter(ast.NodeTransformer):
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
         return node
+
+
+def _makes_closure(node: ast.AST) -> bool:
+    is_chain = isinstance(node, ast.Compare) and len(node.ops) > 1
+    return is_chain or isinstance(node, ast.BoolOp | ast.IfExp | ast.Lambda | ast.GeneratorExp)
 
 
 def is_generator(node: ast.FunctionDef | ast.Lambda) -> bool:
