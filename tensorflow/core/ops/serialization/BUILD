@@ -1,0 +1,11 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+tf_cc_library(
+    name = "serialization",
+    srcs = glob(["*.cc"]),
+    visibility = ["//tensorflow/core:__subpackages__"],
+    deps = [
+        "//tensorflow/core/formats:tensor_proto",
+        "//tensorflow/core/runtime",
+    ],
+)
