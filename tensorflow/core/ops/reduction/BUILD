@@ -1,0 +1,17 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+tf_cc_library(
+    name = "reduction",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    visibility = ["//tensorflow/core:__subpackages__"],
+    deps = [
+        "//tensorflow/core/kernels/cpu/reduction:order",
+        "//tensorflow/core/kernels/cpu/reduction:reduce",
+        "//tensorflow/core/kernels/cpu/reduction:scan",
+        "//tensorflow/core/kernels/cpu/reduction:segment",
+        "//tensorflow/core/runtime",
+    ],
+)
