@@ -42,31 +42,13 @@ class Registry {
     return table;
   }
 
-  const Table& complete_table() {
-    if (load_missing) {
-      std::lock_guard lock(load_mutex_);
-      if (!loaded_) load_missing();
-      loaded_ = true;
-    }
-    return table();
-  }
-
-  void (*load_missing)() = nullptr;
-
  private:
   std::mutex mutex_;
   std::vector<void (*)()> pending_;
   std::deque<OpDef> records_;
   std::deque<Table> snapshots_;
   std::atomic<const Table*> current_ = nullptr;
-  std::mutex load_mutex_;
-  bool loaded_ = false;
 };
-
-const OpDef* Lookup(const Table& table, std::string_view name) {
-  const auto found = table.find(name);
-  return found == table.end() ? nullptr : found->second;
-}
 
 }  // namespace
 
@@ -130,14 +112,10 @@ bool RegisterFamily(void (*define)()) {
   return true;
 }
 
-bool SetMissingOpHook(void (*load)()) {
-  Registry::Get().load_missing = load;
-  return true;
-}
-
 const OpDef* FindOp(std::string_view name) {
-  const OpDef* op = Lookup(Registry::Get().table(), name);
-  return op ? op : Lookup(Registry::Get().complete_table(), name);
+  const Table& table = Registry::Get().table();
+  const auto found = table.find(name);
+  return found == table.end() ? nullptr : found->second;
 }
 
 const OpDef& GetOp(std::string_view name) {
@@ -148,7 +126,7 @@ const OpDef& GetOp(std::string_view name) {
 
 std::vector<const OpDef*> AllOps() {
   std::vector<const OpDef*> ops;
-  for (const auto& [name, op] : Registry::Get().complete_table()) ops.push_back(op);
+  for (const auto& [name, op] : Registry::Get().table()) ops.push_back(op);
   std::ranges::sort(ops, {}, &OpDef::name);
   return ops;
 }

@@ -114,10 +114,6 @@ OpDef& Op(std::string_view signature);
 
 bool RegisterFamily(void (*define)());
 
-// `load` is called once, when an unknown op or the whole list is first asked for. It may register
-// more families.
-bool SetMissingOpHook(void (*load)());
-
 // Null if there is none.
 const OpDef* FindOp(std::string_view name);
 // Throws a not-found error if there is none.

@@ -25,8 +25,7 @@ class BlockingRegion {
   explicit BlockingRegion(bool is_long = true)
       : token_(is_long && host_language.suspend ? host_language.suspend() : nullptr) {}
   BlockingRegion(const BlockingRegion&) = delete;
-  // Python ends a daemon thread at exit by unwinding from here.
-  ~BlockingRegion() noexcept(false) {
+  ~BlockingRegion() {
     if (token_) host_language.resume(token_);
   }
 
