@@ -1,0 +1,17 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+package(default_visibility = ["//tensorflow/core:__subpackages__"])
+
+tf_cc_library(
+    name = "nn",
+    srcs = glob(["*.cc"]),
+    deps = [
+        "//tensorflow/core/kernels/cpu/elementwise:broadcast",
+        "//tensorflow/core/kernels/cpu/elementwise:formula",
+        "//tensorflow/core/kernels/cpu/movement",
+        "//tensorflow/core/kernels/cpu/nn",
+        "//tensorflow/core/kernels/cpu/reduction:reduce",
+        "//tensorflow/core/ops/window",
+        "//tensorflow/core/runtime",
+    ],
+)
