@@ -26,8 +26,10 @@ from tensorflow.python.framework.errors import FailedPreconditionError as Failed
 from tensorflow.python.framework.errors import InternalError as InternalError
 from tensorflow.python.framework.errors import InvalidArgumentError as InvalidArgumentError
 from tensorflow.python.framework.errors import NotFoundError as NotFoundError
+from tensorflow.python.framework.errors import (
+    OperatorNotAllowedInGraphError as OperatorNotAllowedInGraphError,
+)
 from tensorflow.python.framework.errors import OpError as OpError
-from tensorflow.python.framework.errors import OperatorNotAllowedInGraphError as OperatorNotAllowedInGraphError
 from tensorflow.python.framework.errors import OutOfRangeError as OutOfRangeError
 from tensorflow.python.framework.errors import PermissionDeniedError as PermissionDeniedError
 from tensorflow.python.framework.errors import ResourceExhaustedError as ResourceExhaustedError

@@ -1,8 +1,12 @@
 """`tf.compat`: helpers for code that must run on several versions."""
 
 from tensorflow.python.framework.dimension import dimension_value as dimension_value
-from tensorflow.python.framework.forward_compatibility import forward_compatibility_horizon as forward_compatibility_horizon
-from tensorflow.python.framework.forward_compatibility import forward_compatible as forward_compatible
+from tensorflow.python.framework.forward_compatibility import (
+    forward_compatibility_horizon as forward_compatibility_horizon,
+)
+from tensorflow.python.framework.forward_compatibility import (
+    forward_compatible as forward_compatible,
+)
 from tensorflow.python.framework.tensor_shape import dimension_at_index as dimension_at_index
 from tensorflow.python.framework.text import as_bytes as as_bytes
 from tensorflow.python.framework.text import as_str as as_str

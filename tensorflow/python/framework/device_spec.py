@@ -99,7 +99,8 @@ class DeviceSpec:
 
     def replace(self, **kwargs: Any) -> Self:
         """Returns a copy in which the named parts are changed."""
-        return type(self)(**(dict(zip(_FIELDS, self._parts)) | kwargs))
+        parts: dict[str, Any] = dict(zip(_FIELDS, self._parts)) | kwargs
+        return type(self)(**parts)
 
     def make_merged_spec(self, dev: DeviceSpec) -> Self:
         """Returns a copy with every part that `dev` gives taken from it."""

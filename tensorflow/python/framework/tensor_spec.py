@@ -38,9 +38,8 @@ class DenseSpec(TypeSpec):
     def is_compatible_with(self, spec_or_value: Any) -> bool:
         """Whether the given spec or value has this dtype and a compatible shape."""
         return (
-            isinstance(spec_or_value, DenseSpec) or isinstance(spec_or_value, self.value_type)
-        ) and (
-            self._dtype is spec_or_value.dtype
+            isinstance(spec_or_value, (DenseSpec, self.value_type))
+            and self._dtype is spec_or_value.dtype
             and self._shape.is_compatible_with(spec_or_value.shape)
         )
 

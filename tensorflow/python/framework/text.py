@@ -24,7 +24,9 @@ def _check(value: Any, encoding: str) -> None:
 def as_bytes(bytes_or_text: bytes | bytearray | str, encoding: str = "utf-8") -> bytes:
     """Encodes text. Bytes stay as they are."""
     _check(bytes_or_text, encoding)
-    return bytes_or_text.encode(encoding) if isinstance(bytes_or_text, str) else bytes(bytes_or_text)
+    return (
+        bytes_or_text.encode(encoding) if isinstance(bytes_or_text, str) else bytes(bytes_or_text)
+    )
 
 
 def as_text(bytes_or_text: bytes | bytearray | str, encoding: str = "utf-8") -> str:

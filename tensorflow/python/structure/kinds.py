@@ -58,10 +58,10 @@ class _Mapping(Kind):
     def rebuild(self, node: Any, children: list[Any]) -> Any:
         items = dict.fromkeys(node)
         items.update(zip(sorted(node), children))
-        cls = type(node)
+        cls: Any = type(node)
         if cls is dict:
             return items
-        if not isinstance(node, MutableMapping):
+        if not issubclass(cls, MutableMapping):
             return cls(items)
         result = cls(node.default_factory) if cls is collections.defaultdict else cls()
         for key, value in items.items():

@@ -307,7 +307,7 @@ class _Proxy(TrackableDataStructure):
     """A wrapper that passes for the class it wraps, such as an `OrderedDict` or a named tuple."""
 
     @property  # type: ignore[misc]
-    def __class__(self) -> type:  # type: ignore[override]
+    def __class__(self) -> type:
         return type(self.__wrapped__)
 
     def __getattr__(self, name: str) -> Any:
@@ -316,7 +316,7 @@ class _Proxy(TrackableDataStructure):
         return getattr(self.__wrapped__, name)
 
 
-class _DictWrapper(_Proxy, dict[Any, Any]):  # type: ignore[misc]
+class _DictWrapper(_Proxy, dict[Any, Any]):
     """A dictionary whose children are named by their keys."""
 
     def __init__(self, value: Any = None) -> None:
@@ -371,7 +371,7 @@ class _DictWrapper(_Proxy, dict[Any, Any]):  # type: ignore[misc]
         for key, value in dict(*args, **kwargs).items():
             self[key] = value
 
-    def __ior__(self, other: Any) -> Self:  # type: ignore[misc,override]
+    def __ior__(self, other: Any) -> Self:  # type: ignore[misc]
         self.update(other)
         return self
 
@@ -396,7 +396,7 @@ _forward(_DictWrapper, "get keys values items copy", _reader)
 _forward(_DictWrapper, "__eq__ __ne__ __or__ __ror__", _binary)
 
 
-class _TupleWrapper(_Proxy, tuple[Any, ...]):  # type: ignore[misc]
+class _TupleWrapper(_Proxy, tuple[Any, ...]):
     """A tuple whose children are named by position and, for a named tuple, by field too."""
 
     def __new__(cls, original_wrapped_tuple: Iterable[Any] = ()) -> Self:
