@@ -1,0 +1,45 @@
+load("@rules_python//python:defs.bzl", "py_binary", "py_library")
+load("//tools/build:rules.bzl", "pytest_test")
+
+TESTS = glob(["*_test.py"])
+
+WHEEL = "//tensorflow/tools/pip_package:wheel"
+
+# It does not depend on the package: only the workers import that, from the installed wheel.
+py_library(
+    name = "library",
+    srcs = glob(
+        ["**/*.py"],
+        exclude = TESTS + [
+            "environments.py",
+            "main.py",
+        ],
+    ),
+)
+
+py_binary(
+    name = "benchmarks",
+    srcs = [
+        "environments.py",
+        "main.py",
+    ],
+    args = ["--wheel-house=$(rootpath %s)" % WHEEL],
+    data = [
+        "peers.txt",
+        WHEEL,
+    ],
+    main = "main.py",
+    deps = [
+        ":library",
+        "//tools",
+    ],
+)
+
+[
+    pytest_test(
+        name = test.removesuffix(".py"),
+        src = test,
+        deps = [":library"],
+    )
+    for test in TESTS
+]

@@ -1,0 +1,83 @@
+"""Times the wheel beside TensorFlow, PyTorch and JAX, and holds it against its targets.
+
+Each figure is the median of interleaved rounds. Beside it stands how many times as fast as the
+fastest peer it is. The exit status is 1 if anyone failed or disagreed; a missed target is only
+reported.
+"""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import os
+import sys
+from pathlib import Path
+
+from tensorflow.benchmarks import environments, report
+from tensorflow.benchmarks.figures import Figures
+from tensorflow.benchmarks.measure import measure
+from tensorflow.benchmarks.processes import Setup, Workers
+from tensorflow.benchmarks.rows import ROWS
+from tools.toolchain.cache import SetupError
+
+
+def _path(text: str) -> Path:
+    # Bazel runs this elsewhere. Links stay, since a virtual environment's Python is one.
+    return Path(os.environ.get("BUILD_WORKING_DIRECTORY", ".")).absolute() / text
+
+
+def _parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="benchmarks", description=__doc__)
+    add = parser.add_argument
+    add("--rows", nargs="+", choices=ROWS, default=ROWS, metavar="ROW", help=", ".join(ROWS))
+    add("--rounds", type=int, default=11, help="samples per contender (default: %(default)s)")
+    add("--markdown", type=_path, metavar="FILE", help="also write the tables to this file")
+    add("--wheel", type=_path, metavar="FILE", help="a wheel to time instead of the built one")
+    add("--python", type=_path, help="an interpreter in which that wheel is already installed")
+    add("--peers-python", type=_path, help="an interpreter that already has the peers")
+    add("--wheel-house", type=Path, required=True, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    for path in (arguments.wheel, arguments.python, arguments.peers_python):
+        if path and not path.is_file():
+            parser.error(f"there is no file {path}")
+    if arguments.markdown and not arguments.markdown.parent.is_dir():
+        parser.error(f"there is no folder {arguments.markdown.parent}")
+    return arguments
+
+
+def main() -> int:
+    """Runs the chosen rows, and returns the exit status."""
+    arguments = _parse()
+    wheel = arguments.wheel or next(arguments.wheel_house.absolute().glob("*.whl"))
+    setup = Setup(
+        wheel=wheel,
+        own_python=arguments.python or environments.wheel_python(wheel),
+        peers_python=arguments.peers_python or environments.peers_python(),
+        scratch=environments.scratch(),
+    )
+    machine = environments.describe(setup.own_python, setup.peers_python)
+    print(machine, end="\n\n", flush=True)
+    measured: dict[str, Figures] = {}
+    outcomes = []
+    with contextlib.closing(Workers(setup)) as workers:
+        for row in (row for name, row in ROWS.items() if name in arguments.rows):
+            measured[row.name] = measure(row, workers, arguments.rounds)
+            outcomes.append(report.Outcome.judge(row, measured[row.name], measured))
+            print(report.as_text(outcomes[-1]), end="\n\n", flush=True)
+    markdown = f"{report.as_markdown(outcomes)}\n{machine}\n"
+    print(markdown, end="")
+    if arguments.markdown:
+        arguments.markdown.write_text(markdown)
+    failed = any(figure.error for figures in measured.values() for figure in figures.values())
+    if failed:
+        print(f"\nSomething failed. The workers' logs are in {setup.scratch}.", file=sys.stderr)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except SetupError as error:
+        sys.exit(str(error))

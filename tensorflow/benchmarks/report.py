@@ -1,0 +1,92 @@
+"""Writes results, as text for a terminal and as Markdown."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
+
+from .contenders import EVERYONE, RILLFLOW, Contender
+from .figures import Figures, format_bytes, format_seconds
+from .row import Row, Steady, WheelSize
+from .targets import Status, Verdict
+
+
+@dataclasses.dataclass(frozen=True)
+class Outcome:
+    """A row, its figures, and a verdict for each of its targets."""
+
+    row: Row
+    figures: Figures
+    verdicts: list[Verdict]
+
+    @classmethod
+    def judge(cls, row: Row, figures: Figures, earlier: Mapping[str, Figures]) -> Outcome:
+        """Holds the figures against the row's targets."""
+        if figures[RILLFLOW].error:
+            return cls(row, figures, [Verdict(Status.FAILED) for _ in row.targets])
+        return cls(row, figures, [target.judge(figures, earlier) for target in row.targets])
+
+    def value(self, who: Contender) -> str:
+        """The contender's figure in words."""
+        figure = self.figures.get(who)
+        if figure is None or figure.error:
+            return "" if figure is None else "failed"
+        return (format_bytes if isinstance(self.row, WheelSize) else format_seconds)(figure.value)
+
+    def ratio(self, who: Contender) -> str:
+        """How many times as fast as the fastest peer the contender is."""
+        times = [one.value for peer, one in self.figures.items() if peer.is_peer and not one.error]
+        if not times or self.figures[who].error:
+            return ""
+        return f"{min(times) / self.figures[who].value:.3g}x"
+
+
+def _details(outcome: Outcome, who: Contender) -> str:
+    figure = outcome.figures[who]
+    if figure.error:
+        return " ".join(figure.error.split())[:200]
+    details = []
+    if len(figure.samples) > 1:
+        low, high = (format_seconds(pick(figure.samples)) for pick in (min, max))
+        details.append(f"{low} to {high} in {len(figure.samples)} rounds")
+    if isinstance(outcome.row, Steady) and outcome.row.flops:
+        details.append(f"{outcome.row.flops / figure.value / 1e9:.0f} GFLOP/s")
+    if figure.peak_bytes:
+        details.append(f"peak {format_bytes(figure.peak_bytes)}")
+    if figure.printed:
+        details.append(f"prints {len(figure.printed)} characters")
+    return ", ".join(details)
+
+
+def as_text(outcome: Outcome) -> str:
+    """Writes one row: a line for each contender, and then one for each target."""
+    lines = [f"{outcome.row.name}: {outcome.row.title}"]
+    for who in outcome.figures:
+        numbers = f"{outcome.value(who):>10}{outcome.ratio(who):>11}"
+        lines.append(f"  {who.name:<17}{numbers}  {_details(outcome, who)}".rstrip())
+    for target, verdict in zip(outcome.row.targets, outcome.verdicts):
+        lines.append(f"  {verdict.status.upper()}: {target}: {verdict.measured or 'no figure'}")
+    return "\n".join(lines)
+
+
+def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [heading, ["---"] * len(heading), *rows]
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
+
+
+def as_markdown(outcomes: Sequence[Outcome]) -> str:
+    """Writes a table of figures, and a table of targets."""
+    columns = [who for who in EVERYONE if any(who in outcome.figures for outcome in outcomes)]
+    figures = _table(
+        ["Work", *(who.name for who in columns), "Lead over the fastest peer"],
+        ([one.row.title, *map(one.value, columns), one.ratio(RILLFLOW)] for one in outcomes),
+    )
+    targets = _table(
+        ["Work", "Target", "Measured", "Verdict"],
+        (
+            [outcome.row.title, str(target), verdict.measured, verdict.status]
+            for outcome in outcomes
+            for target, verdict in zip(outcome.row.targets, outcome.verdicts)
+        ),
+    )
+    return f"{figures}\n{targets}"

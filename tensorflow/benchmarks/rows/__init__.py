@@ -1,0 +1,8 @@
+"""Every row of the benchmark, in the order in which they run."""
+
+from __future__ import annotations
+
+from ..row import Row
+from . import eager, footprint, functions
+
+ROWS: dict[str, Row] = {row.name: row for row in (*eager.ROWS, *functions.ROWS, *footprint.ROWS)}
