@@ -139,8 +139,8 @@ Groups GroupEqualElements(const Tensor& input, DType number_dtype) {
                " elements cannot be numbered in ", number_dtype, "; use int64");
     GroupTable table;
     for (int64_t i = 0; i < input.size(); ++i) {
-      const int64_t number =
-          table.Find(keys[i], [&](int64_t group) { return !texts || texts[firsts[group]] == texts[i]; });
+      const int64_t number = table.Find(
+          keys[i], [&](int64_t group) { return !texts || texts[firsts[group]] == texts[i]; });
       if (number == std::ssize(firsts)) firsts.push_back(i);
       numbers.mutable_data<Number>()[i] = number;
     }

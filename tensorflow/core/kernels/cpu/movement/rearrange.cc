@@ -85,12 +85,11 @@ void Fill(const Tensor& value, const Tensor& output) {
   StridedCopy(box, value, {0, {0}}, output, {0, {1}});
 }
 
+void FillZeros(const Tensor& output) { Fill(Tensor::Zeros(output.dtype(), {}), output); }
+
 void Broadcast(const Tensor& input, const Tensor& output) {
   const Dims& box = output.shape().dims();
-  const Dims strides = Strides(input.shape().dims());
-  Layout from{0, Dims(output.rank() - input.rank(), 0)};
-  for (int i = 0; i < input.rank(); ++i) from.strides.push_back(input.dim(i) == 1 ? 0 : strides[i]);
-  StridedCopy(box, input, from, output, Dense(box));
+  StridedCopy(box, input, Stretched(input.shape().dims(), output.rank()), output, Dense(box));
 }
 
 void Tile(const Tensor& input, const Tensor& output) {

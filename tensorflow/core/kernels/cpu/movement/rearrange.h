@@ -9,6 +9,7 @@ namespace rillflow {
 
 // Sets every element of `output` to the one element of `value`.
 void Fill(const Tensor& value, const Tensor& output);
+void FillZeros(const Tensor& output);
 
 // Repeats `input` up to the shape of `output`, by NumPy's rule.
 void Broadcast(const Tensor& input, const Tensor& output);

@@ -103,6 +103,16 @@ Layout BoxAt(IntSpan dims, IntSpan corner) {
   return layout;
 }
 
+Layout Stretched(IntSpan dims, int rank) {
+  Layout layout{0, Dims(rank, 0)};
+  int64_t stride = 1;
+  for (int from = dims.size() - 1, to = rank - 1; from >= 0 && to >= 0; --from, --to) {
+    if (dims[from] != 1) layout.strides[to] = stride;
+    stride *= dims[from];
+  }
+  return layout;
+}
+
 void StridedCopy(IntSpan box, const Tensor& from, const Layout& from_layout, const Tensor& to,
                  const Layout& to_layout) {
   if (std::ranges::count(box, 0) > 0) return;

@@ -20,6 +20,9 @@ inline Layout Dense(IntSpan dims) { return {0, Strides(dims)}; }
 // The layout of a box that starts at `corner` in a row-major tensor.
 Layout BoxAt(IntSpan dims, IntSpan corner);
 
+// The layout that stretches a row-major tensor over a box of `rank` axes, by NumPy's rule.
+Layout Stretched(IntSpan dims, int rank);
+
 // Copies a box of any rank and dtype, on several threads if it is large. The caller sees to it
 // that both layouts stay in bounds, and that no element is both read and written.
 void StridedCopy(IntSpan box, const Tensor& from, const Layout& from_layout, const Tensor& to,

@@ -1,0 +1,30 @@
+load("//tools/build:rules.bzl", "tf_cc_library", "tf_cc_test")
+
+package(default_visibility = ["//tensorflow/core:__subpackages__"])
+
+tf_cc_library(
+    name = "array",
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = ["*_test.cc"],
+    ),
+    deps = [
+        "//tensorflow/core/framework:op",
+        "//tensorflow/core/kernels/cpu/elementwise:formula",
+        "//tensorflow/core/kernels/cpu/movement",
+        "//tensorflow/core/runtime",
+    ],
+)
+
+tf_cc_test(
+    name = "partial_shapes_test",
+    srcs = ["partial_shapes_test.cc"],
+    deps = [
+        ":array",
+        "//tensorflow/core/ops/basic",
+        "//tensorflow/core/runtime",
+    ],
+)

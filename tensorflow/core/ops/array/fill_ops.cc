@@ -1,0 +1,108 @@
+// Ops that make a tensor from a few numbers.
+#include "tensorflow/core/kernels/cpu/movement/patterns.h"
+#include "tensorflow/core/kernels/cpu/movement/rearrange.h"
+#include "tensorflow/core/ops/array/family.h"
+
+namespace rillflow {
+namespace {
+
+void RequireOneElement(const ShapeContext& context, int input) {
+  const Shape& shape = context.shape(input);
+  RF_REQUIRE(shape.rank() <= 1 && Compatible(shape.num_elements(), 1),
+             context.op().inputs[input].name, " must be a scalar, but has shape ", shape);
+}
+
+void FillShape(ShapeContext& context) {
+  RequireOneElement(context, 1);
+  context.set_output_shape(0, context.shape(0).is_scalar()
+                                  ? Shape{PartialInts(context, 0).Size(0, "dims")}
+                                  : context.ShapeInput(0, "dims"));
+}
+
+void FillGrad(GradContext& context) {
+  const Value total = Sum(Reshape(context.grad(), {-1}), {0});
+  context.set(1, Reshape(total, context.ShapeOfInput(1)));
+}
+
+void RangeShape(ShapeContext& context) {
+  for (int i = 0; i < 3; ++i) RequireOneElement(context, i);
+  const Tensor *start = context.constant(0), *limit = context.constant(1);
+  const Tensor* delta = context.constant(2);
+  context.set_output_shape(
+      0, {start && limit && delta ? RangeSize(*start, *limit, *delta) : kUnknownDim});
+}
+
+void LinSpaceShape(ShapeContext& context) {
+  for (int i = 0; i < 3; ++i) RequireOneElement(context, i);
+  const std::optional<int64_t> count = context.IntInput(2, "num");
+  RF_REQUIRE(count.value_or(1) > 0, "num must be positive, but is ", *count);
+  context.set_output_shape(0, {count.value_or(kUnknownDim)});
+}
+
+int DepthAxis(const ShapeContext& context) {
+  const int64_t axis = context.attr("axis").as_int(), rank = context.shape(0).rank();
+  RF_REQUIRE(axis >= -1 && axis <= rank, "axis must be in [-1, ", rank, "] for indices of shape ",
+             context.shape(0), ", but is ", axis);
+  return axis == -1 ? rank : axis;
+}
+
+void OneHotShape(ShapeContext& context) {
+  for (int i = 1; i < 4; ++i) WithRank(context.shape(i), 0, context.op().inputs[i].name);
+  const std::optional<int64_t> depth = context.IntInput(1, "depth");
+  RF_REQUIRE(depth.value_or(0) >= 0, "depth must not be negative, but is ", *depth);
+  Shape shape = context.shape(0);
+  if (shape.has_rank()) shape.dims().insert(DepthAxis(context), depth.value_or(kUnknownDim));
+  context.set_output_shape(0, std::move(shape));
+}
+
+}  // namespace
+
+RF_OP_FAMILY(FillOps) {
+  Op("Fill(dims: index_type, value: T) -> output: T")
+      .Types("index_type", kIndices)
+      .Shape(FillShape)
+      .Cpu([](KernelContext& context) { Fill(context.input(1), context.output()); })
+      .Grad(FillGrad);
+
+  Op("ZerosLike(x: T) -> y: T")
+      .Types("T", kPlainData | DType::kString)
+      .Shape(SameShapeAsInput)
+      .Cpu([](KernelContext& context) { FillZeros(context.output()); })
+      .NoGrad();
+
+  Op("OnesLike(x: T) -> y: T")
+      .Types("T", kNumeric | DType::kBool)
+      .Shape(SameShapeAsInput)
+      .Cpu([](KernelContext& context) {
+        Fill(Tensor::Scalar(context.dtype(0), 1), context.output());
+      })
+      .NoGrad();
+
+  Op("Range(start: Tidx, limit: Tidx, delta: Tidx) -> output: Tidx")
+      .Types("Tidx", kFloating | kSignedIntegers | DType::kUInt16 | DType::kUInt32 | DType::kUInt64)
+      .Shape(RangeShape)
+      .Cpu([](KernelContext& context) {
+        FillRange(context.input(0), context.input(2), context.output());
+      })
+      .NoGrad();
+
+  Op("LinSpace(start: T, stop: T, num: Tidx) -> output: T")
+      .Types("T", kFloating)
+      .Types("Tidx", kIndices)
+      .Shape(LinSpaceShape)
+      .Cpu([](KernelContext& context) {
+        FillEvenlySpaced(context.input(0), context.input(1), context.output());
+      })
+      .NoGrad();
+
+  Op("OneHot(indices: TI, depth: int32, on_value: T, off_value: T; axis: int = -1) -> output: T")
+      .Types("TI", kIndices | DType::kUInt8 | DType::kInt8)
+      .Shape(OneHotShape)
+      .Cpu([](KernelContext& context) {
+        OneHot(context.input(0), DepthAxis(context), context.input(2), context.input(3),
+               context.output());
+      })
+      .NoGrad();
+}
+
+}  // namespace rillflow

@@ -1,0 +1,155 @@
+// Ops whose results have sizes that depend on the data.
+#include <algorithm>
+#include <numeric>
+
+#include "tensorflow/core/kernels/cpu/movement/positions.h"
+#include "tensorflow/core/kernels/cpu/movement/rearrange.h"
+#include "tensorflow/core/ops/array/family.h"
+
+namespace rillflow {
+namespace {
+
+// The shape of the part of `data` that each element of `labels` stands for.
+Shape RowShape(const Shape& data, const Shape& labels, std::string_view what) {
+  if (!labels.has_rank()) return Shape::UnknownRank();
+  RF_REQUIRE(Compatible(data.Slice(0, labels.rank()), labels), "the shape of data must begin with ",
+             labels, ", that of ", what, ", but is ", data);
+  return data.Slice(labels.rank());
+}
+
+// Output `i` becomes the given rows of `data`.
+void OutputRows(KernelContext& context, int i, const Tensor& data, int64_t limit,
+                const Tensor& rows) {
+  const Shape shape = Concatenate(rows.shape(), context.output_shape(i).Slice(1));
+  GatherRows(data, {.limit = limit}, rows, context.AllocateOutput(i, shape));
+}
+
+void StitchShape(ShapeContext& context) {
+  const int count = context.num_inputs() / 2;
+  Shape row = Shape::UnknownRank();
+  int64_t rows = 0;
+  for (int i = 0; i < count; ++i) {
+    row = MergeShapes(row, RowShape(context.shape(count + i), context.shape(i), "its indices"),
+                      "the shapes of the rows of all data");
+    const Tensor* indices = context.constant(i);
+    if (!indices) rows = kUnknownDim;
+    if (rows < 0 || indices->size() == 0) continue;
+    const int32_t* first = indices->data<int32_t>();
+    rows = std::max(rows, int64_t{1} + *std::max_element(first, first + indices->size()));
+  }
+  context.set_output_shape(0, Concatenate({rows}, row));
+}
+
+void StitchCpu(KernelContext& context) {
+  const int count = context.num_inputs() / 2;
+  const Tensor& output = context.output();
+  FillZeros(output);
+  for (int i = 0; i < count; ++i) {
+    ScatterRows(context.input(count + i), RowNumbers(context.input(i), output.dim(0)), nullptr,
+                output.dim(0), output);
+  }
+}
+
+// Of rows with one index, only the last reaches the output. Stitching their numbers finds it.
+void StitchGrad(GradContext& context) {
+  const int count = context.num_inputs() / 2;
+  Values flat, sizes;
+  for (int i = 0; i < count; ++i) {
+    flat.push_back(Reshape(context.input(i), {-1}));
+    sizes.push_back(CountOf(flat[i]));
+  }
+  const Value indices = Concat(flat), one = Int(1, kSizeType);
+  // A row that nothing wrote is zero, and so gets the number -1, which the sum leaves out.
+  const Value numbers = Numbered(ShapeOf(indices, kSizeType));
+  const Value writers = Call("DynamicStitch", {indices, numbers + one}) - one;
+  const Value rows = Call("UnsortedSegmentSum", {context.grad(), writers, CountOf(indices)});
+  const Values parts = Apply("SplitV", {rows, Call("Pack", sizes), Int(0)}, {{"num_split", count}});
+  for (int i = 0; i < count; ++i) {
+    context.set(count + i, Reshape(parts[i], context.ShapeOfInput(count + i, kSizeType)));
+  }
+}
+
+void PartitionShape(ShapeContext& context) {
+  RF_REQUIRE(context.num_outputs() > 0, "num_partitions must be positive, but is 0");
+  const Shape part =
+      Concatenate({kUnknownDim}, RowShape(context.shape(0), context.shape(1), "partitions"));
+  for (int i = 0; i < context.num_outputs(); ++i) context.set_output_shape(i, part);
+}
+
+void PartitionCpu(KernelContext& context) {
+  const Tensor labels = RowNumbers(context.input(1), context.num_outputs(), "partitions");
+  const std::vector<int64_t> counts = CountOccurrences(labels, context.num_outputs());
+  std::vector<int64_t> ends(counts.size());
+  std::exclusive_scan(counts.begin(), counts.end(), ends.begin(), int64_t{0});
+  const Tensor order(DType::kInt64, {labels.size()});
+  for (int64_t row = 0; row < labels.size(); ++row) {
+    order.mutable_data<int64_t>()[ends[labels.data<int64_t>()[row]]++] = row;
+  }
+  for (int i = 0; i < context.num_outputs(); ++i) {
+    OutputRows(context, i, context.input(0), labels.size(),
+               order.View(ends[i] - counts[i], {counts[i]}));
+  }
+}
+
+void PartitionGrad(GradContext& context) {
+  const Value& partitions = context.input(1);
+  const Value numbers = Cast(Numbered(ShapeOf(partitions, kSizeType)), DType::kInt32);
+  Values inputs =
+      Apply("DynamicPartition", {numbers, partitions}, CopyAttrs(context, {"num_partitions"}));
+  for (int i = 0; i < context.num_outputs(); ++i) inputs.push_back(context.grad(i));
+  context.set(0, Reshape(Call("DynamicStitch", inputs), context.ShapeOfInput(0, kSizeType)));
+}
+
+void UniqueShape(ShapeContext& context) {
+  for (int i = 0; i < context.num_outputs(); ++i) context.set_output_shape(i, {kUnknownDim});
+  context.set_output_shape(1, WithRank(context.shape(0), 1, "x"));
+}
+
+void UniqueCpu(KernelContext& context) {
+  const Tensor& input = context.input(0);
+  const DType number_dtype = context.output_dtype(1);
+  const auto [numbers, firsts] = GroupEqualElements(input, number_dtype);
+  OutputRows(context, 0, input, input.size(), firsts);
+  context.set_output(1, numbers);
+  if (context.num_outputs() > 2) {
+    context.set_output(2, Tensor::Ints(CountOccurrences(numbers, firsts.size()), number_dtype));
+  }
+}
+
+}  // namespace
+
+RF_OP_FAMILY(SelectionOps) {
+  Op("Where(input: T) -> index: int64")
+      .Types("T", kPlainData)
+      .Shape([](ShapeContext& context) {
+        context.set_output_shape(0, {kUnknownDim, context.shape(0).rank()});
+      })
+      .Cpu([](KernelContext& context) {
+        context.set_output(0, NonzeroCoordinates(context.input(0)));
+      })
+      .NoGrad();
+
+  Op("DynamicStitch(indices: N * int32, data: N * T) -> merged: T")
+      .Types("T", kPlainData | DType::kString)
+      .Shape(StitchShape)
+      .Cpu(StitchCpu)
+      .Grad(StitchGrad, kSaveInputs);
+
+  Op("DynamicPartition(data: T, partitions: int32; num_partitions: int)"
+     " -> outputs: num_partitions * T")
+      .Shape(PartitionShape)
+      .Cpu(PartitionCpu)
+      .Grad(PartitionGrad, SaveInput(1));
+
+  for (const char* signature :
+       {"Unique(x: T; out_idx: type = int32) -> y: T, idx: out_idx",
+        "UniqueWithCounts(x: T; out_idx: type = int32) -> y: T, idx: out_idx, count: out_idx"}) {
+    Op(signature)
+        .Types("T", kReal | DType::kBool | DType::kString)
+        .Types("out_idx", kIndices)
+        .Shape(UniqueShape)
+        .Cpu(UniqueCpu);
+  }
+}
+
+}  // namespace rillflow
