@@ -1,4 +1,4 @@
-load("//tools/build:rules.bzl", "tf_cc_library")
+load("//tools/build:rules.bzl", "tf_cc_library", "tf_cc_test")
 
 package(default_visibility = ["//tensorflow:__subpackages__"])
 
@@ -62,5 +62,21 @@ tf_cc_library(
         ":cast",
         "//tensorflow/core/framework:tensor",
         "//tensorflow/core/kernels/cpu/simd",
+    ],
+)
+
+tf_cc_test(
+    name = "elementwise_test",
+    srcs = [
+        "accuracy_test.cc",
+        "broadcast_test.cc",
+        "cast_test.cc",
+    ],
+    deps = [
+        ":broadcast",
+        ":cast",
+        ":formula",
+        "//tensorflow/core/framework:tensor",
+        "//tensorflow/core/kernels/cpu/simd:targets",
     ],
 )

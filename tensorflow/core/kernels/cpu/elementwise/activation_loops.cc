@@ -53,7 +53,7 @@ struct ActivationFormulas {
 
   RF_VECTOR_FORMULA(kRelu, AtLeast(x, hn::Zero(d)))
   RF_VECTOR_FORMULA(kRelu6, AtMost(AtLeast(x, hn::Zero(d)), Splat(d, 6)))
-  RF_VECTOR_FORMULA(kLeakyRelu, hn::IfThenElse(x > hn::Zero(d), x, x* y))
+  RF_VECTOR_FORMULA(kLeakyRelu, hn::IfThenElse(x > hn::Zero(d), x, (x * y)))
   RF_VECTOR_FORMULA(kTanh, Tanh(d, x))
   RF_VECTOR_FORMULA(kSigmoid, Sigmoid(d, x))
   RF_VECTOR_FORMULA(kElu, ExponentialUnit(x, 1, 1))
@@ -66,14 +66,14 @@ struct ActivationFormulas {
   // In these, x is the incoming gradient, and y the function's input or, for the ELUs, its result.
   RF_VECTOR_FORMULA(kReluGrad, hn::IfThenElseZero(y > hn::Zero(d), x))
   RF_VECTOR_FORMULA(kRelu6Grad, hn::IfThenElseZero(hn::And(y > hn::Zero(d), y < Splat(d, 6)), x))
-  RF_VECTOR_FORMULA(kLeakyReluGrad, hn::IfThenElse(y > hn::Zero(d), x, x* z))
-  RF_VECTOR_FORMULA(kEluGrad, x* ExponentialUnitSlope(y, 1, 1))
-  RF_VECTOR_FORMULA(kSeluGrad, x* ExponentialUnitSlope(y, kSeluScale, kSeluFloor))
-  RF_VECTOR_FORMULA(kSoftplusGrad, x* Sigmoid(d, y))
+  RF_VECTOR_FORMULA(kLeakyReluGrad, hn::IfThenElse(y > hn::Zero(d), x, (x * z)))
+  RF_VECTOR_FORMULA(kEluGrad, (x * ExponentialUnitSlope(y, 1, 1)))
+  RF_VECTOR_FORMULA(kSeluGrad, (x * ExponentialUnitSlope(y, kSeluScale, kSeluFloor)))
+  RF_VECTOR_FORMULA(kSoftplusGrad, (x * Sigmoid(d, y)))
   RF_VECTOR_FORMULA(kSoftsignGrad, x / ((One() + hn::Abs(y)) * (One() + hn::Abs(y))))
-  RF_VECTOR_FORMULA(kGeluGrad, x* GeluSlope(y))
-  RF_VECTOR_FORMULA(kApproximateGeluGrad, x* ApproximateGeluSlope(Bounded(y, 100)))
-  RF_VECTOR_FORMULA(kSiluGrad, x* GateSlope(y, Bounded(y, 1000)))
+  RF_VECTOR_FORMULA(kGeluGrad, (x * GeluSlope(y)))
+  RF_VECTOR_FORMULA(kApproximateGeluGrad, (x * ApproximateGeluSlope(Bounded(y, 100))))
+  RF_VECTOR_FORMULA(kSiluGrad, (x * GateSlope(y, Bounded(y, 1000))))
 };
 
 Loop FindActivation(Formula formula, DType dtype) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <complex>
 
@@ -18,6 +19,8 @@ struct ComplexFormulas {
   }
 
   static bool IsZero(T x) { return x == T(); }
+
+  static Real Clip(Real x, Real low, Real high) { return std::max(std::min(x, high), low); }
 
   static T Expm1(T x) {
     if (!(std::abs(x.real()) < 1)) return std::exp(x) - kOne;
@@ -91,11 +94,13 @@ struct ComplexFormulas {
   RF_SCALAR_FORMULA(kDivNoNan, T, IsZero(y) ? T() : x / y)
   RF_SCALAR_FORMULA(kMulNoNan, T, IsZero(y) ? T() : Times(x, y))
   RF_SCALAR_FORMULA(kXdivy, T, IsZero(x) ? T() : x / y)
+  RF_SCALAR_FORMULA(kClip, T,
+                    {Clip(x.real(), y.real(), z.real()), Clip(x.imag(), y.imag(), z.imag())})
   // In these, x is the function's result and y the incoming gradient.
-  RF_SCALAR_FORMULA(kTanhGrad, T, Times(y, std::conj(kOne - Times(x, x))))
-  RF_SCALAR_FORMULA(kSigmoidGrad, T, Times(y, std::conj(Times(x, kOne - x))))
-  RF_SCALAR_FORMULA(kSqrtGrad, T, kHalf* y / std::conj(x))
-  RF_SCALAR_FORMULA(kRsqrtGrad, T, Times(-kHalf* y, std::conj(Times(x, Times(x, x)))))
+  RF_SCALAR_FORMULA(kTanhGrad, T, Times(y, kOne - Times(x, x)))
+  RF_SCALAR_FORMULA(kSigmoidGrad, T, Times(y, Times(x, kOne - x)))
+  RF_SCALAR_FORMULA(kSqrtGrad, T, (kHalf * y / std::conj(x)))
+  RF_SCALAR_FORMULA(kRsqrtGrad, T, (Times(-kHalf * y, std::conj(Times(x, Times(x, x))))))
   RF_SCALAR_FORMULA(kReciprocalGrad, T, Times(-y, std::conj(Times(x, x))))
 };
 

@@ -70,7 +70,7 @@ struct SignlessFormulas {
   RF_SCALAR_FORMULA(kSub, T, x - y)
   RF_SCALAR_FORMULA(kMul, T, Wrapping(x) * y)
   RF_SCALAR_FORMULA(kSquaredDifference, T, Wrapping(T(x - y)) * T(x - y))
-  RF_SCALAR_FORMULA(kBitwiseAnd, T, x& y)
+  RF_SCALAR_FORMULA(kBitwiseAnd, T, (x & y))
   RF_SCALAR_FORMULA(kBitwiseOr, T, x | y)
   RF_SCALAR_FORMULA(kBitwiseXor, T, x ^ y)
 };

@@ -34,8 +34,8 @@ struct TranscendentalFormulas {
   RF_VECTOR_FORMULA(kErf, Erf(d, x))
   RF_VECTOR_FORMULA(kErfc, Erfc(d, x))
   RF_VECTOR_FORMULA(kAtan2, Atan2(d, x, y))
-  RF_VECTOR_FORMULA(kXlogy, hn::IfThenZeroElse(x == hn::Zero(d), x* Log(d, y)))
-  RF_VECTOR_FORMULA(kXlog1py, hn::IfThenZeroElse(x == hn::Zero(d), x* Log1p(d, y)))
+  RF_VECTOR_FORMULA(kXlogy, hn::IfThenZeroElse(x == hn::Zero(d), Log(d, y) * x))
+  RF_VECTOR_FORMULA(kXlog1py, hn::IfThenZeroElse(x == hn::Zero(d), Log1p(d, y) * x))
 };
 
 Loop FindTranscendental(Formula formula, DType dtype) {
