@@ -1,0 +1,55 @@
+load("//tools/build:rules.bzl", "tf_cc_library", "tf_cc_test")
+
+package(default_visibility = ["//tensorflow/core:__subpackages__"])
+
+tf_cc_library(
+    name = "engine",
+    srcs = [
+        "by_tiles.cc",
+        "by_vectors.cc",
+        "engine.cc",
+        "nest.cc",
+        "region.cc",
+        "region.h",
+        "simd_kernels.cc",
+        "simd_kernels.h",
+    ],
+    hdrs = [
+        "engine.h",
+        "epilogue.h",
+        "nest.h",
+    ],
+    # Highway includes these again for each target.
+    textual_hdrs = glob(["*-inl.h"]) + ["simd_kernels.cc"],
+    deps = [
+        "//tensorflow/core/framework:tensor",
+        "//tensorflow/core/platform",
+        "//third_party:highway",
+    ],
+)
+
+tf_cc_library(
+    name = "matmul",
+    srcs = ["matmul.cc"],
+    hdrs = ["matmul.h"],
+    deps = [":engine"],
+)
+
+tf_cc_library(
+    name = "test_support",
+    testonly = True,
+    hdrs = ["test_support.h"],
+    deps = [
+        "//tensorflow/core/kernels/cpu/simd:targets",
+        "//third_party:gtest",
+    ],
+)
+
+tf_cc_test(
+    name = "engine_test",
+    srcs = ["engine_test.cc"],
+    deps = [
+        ":engine",
+        ":test_support",
+    ],
+)
