@@ -1,0 +1,7 @@
+"""Top-level names for linear algebra."""
+
+from tensorflow.python.ops.einsum_ops import einsum as einsum
+from tensorflow.python.ops.matmul_ops import matmul as matmul
+from tensorflow.python.ops.matrix_ops import eye as eye
+from tensorflow.python.ops.norm_ops import norm as norm
+from tensorflow.python.ops.tensordot_ops import tensordot as tensordot

@@ -1,0 +1,23 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+package(default_visibility = ["//tensorflow/core:__subpackages__"])
+
+tf_cc_library(
+    name = "family",
+    srcs = ["family.cc"],
+    hdrs = ["family.h"],
+    deps = [
+        "//tensorflow/core/ops/window",
+        "//tensorflow/core/runtime",
+    ],
+)
+
+tf_cc_library(
+    name = "convolution",
+    srcs = ["convolution.cc"],
+    deps = [
+        ":family",
+        "//tensorflow/core/kernels/cpu/convolution",
+        "//tensorflow/core/kernels/cpu/elementwise:cast",
+    ],
+)

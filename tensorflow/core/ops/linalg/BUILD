@@ -1,0 +1,19 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+tf_cc_library(
+    name = "linalg",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    visibility = ["//tensorflow/core:__subpackages__"],
+    deps = [
+        "//tensorflow/core/kernels/cpu/elementwise:cast",
+        "//tensorflow/core/kernels/cpu/gemm:matmul",
+        "//tensorflow/core/kernels/cpu/linalg:contraction",
+        "//tensorflow/core/kernels/cpu/linalg:solve",
+        "//tensorflow/core/kernels/cpu/movement",
+        "//tensorflow/core/ops/window",
+        "//tensorflow/core/runtime",
+    ],
+)
