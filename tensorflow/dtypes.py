@@ -28,3 +28,6 @@ from tensorflow.python.framework.dtypes import uint16 as uint16
 from tensorflow.python.framework.dtypes import uint32 as uint32
 from tensorflow.python.framework.dtypes import uint64 as uint64
 from tensorflow.python.framework.dtypes import variant as variant
+from tensorflow.python.ops.cast_ops import cast as cast
+from tensorflow.python.ops.cast_ops import saturate_cast as saturate_cast
+from tensorflow.python.ops.complex_ops import complex as complex
