@@ -53,7 +53,11 @@ tf_cc_library(
         "transcendental_loops.cc",
     ],
     hdrs = ["formula.h"],
-    copts = VECTORIZE,
+    # Scheduling interleaves the long dependency chains of unrolled vectors.
+    copts = VECTORIZE + [
+        "-fschedule-insns",
+        "-fsched-pressure",
+    ],
     textual_hdrs = [
         "power-inl.h",
         "vector_loop-inl.h",

@@ -9,7 +9,7 @@ namespace rillflow {
 namespace {
 
 // Rows shorter than this are not worth a call each, so several make a tile for one call.
-constexpr int64_t kShortRow = 48;
+constexpr int64_t kShortRow = 160;
 constexpr int64_t kTileBytes = 4096;
 // Expansion writes whole chunks, and so may run this far past a tile's end.
 constexpr int64_t kChunkBytes = 32;

@@ -33,7 +33,7 @@ Tensor RandomOperand(DType dtype, const Shape& shape, std::mt19937& random) {
 TEST(RunLoop, AgreesWithIndexArithmetic) {
   const DType dtypes[] = {DType::kInt8, DType::kFloat16, DType::kFloat32, DType::kInt64,
                           DType::kComplex128};
-  const int64_t sizes[] = {1, 2, 2, 3, 3, 5, 10, 47, 48, 130, 1100};
+  const int64_t sizes[] = {1, 2, 2, 3, 3, 5, 10, 47, 159, 160, 1100};
   std::mt19937 random(1);
   for (int round = 0; round < 600; ++round) {
     Shape shape;

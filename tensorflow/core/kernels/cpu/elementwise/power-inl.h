@@ -51,10 +51,13 @@ struct PowerFormula {
 
   static T ScalarPower(T x, T y) { return std::pow(x, y); }
 
-  // exp(y log x) in double is more than precise enough for float.
+  // exp(y log x) in double is more than precise enough for float, and meets no subnormal.
   template <class Wide>
   static HWY_INLINE auto WidePower(Wide wide, hn::Vec<Wide> x, hn::Vec<Wide> y) {
-    return hn::DemoteTo(hn::Half<D>(), Exp(wide, y * Log(wide, x)));
+    const auto log = hn::IfThenElse(x == hn::Zero(wide), hn::Neg(Infinity(wide)),
+                                    math_detail::NormalLog(wide, x, hn::Zero(wide)));
+    const auto exponent = AtLeast(AtMost(y * log, Splat(wide, 200)), Splat(wide, -200));
+    return hn::DemoteTo(hn::Half<D>(), ModerateExp(wide, exponent));
   }
 
   static HWY_INLINE V GeneralPower(V x, V y) {

@@ -40,10 +40,15 @@ HWY_NOINLINE void RunPadded(D d, Loop loop, const hn::TFromD<D>* const* inputs, 
   std::memcpy(output, results, is_test ? count : count * sizeof(T));
 }
 
-template <class Formulas, Formula kFormula, class D, typename T, typename Result>
-HWY_INLINE void EvaluateVector(D d, const T* x, const T* y, const T* z, Result* results) {
+// Evaluates kCount consecutive vectors, all before storing any, so that their work can overlap.
+template <class Formulas, Formula kFormula, int kCount, class D, typename T, typename Result>
+HWY_INLINE void EvaluateVectors(D d, const T* x, const T* y, const T* z, Result* results) {
   const auto result =
       Formulas::Evaluate(FormulaTag<kFormula>(), hn::LoadU(d, x), hn::LoadU(d, y), hn::LoadU(d, z));
+  if constexpr (constexpr int kNext = hn::MaxLanes(D()); kCount > 1) {
+    EvaluateVectors<Formulas, kFormula, kCount - 1>(d, x + kNext, y + kNext, z + kNext,
+                                                    results + kNext);
+  }
   if constexpr (IsTest(kFormula)) {
     const hn::RebindToUnsigned<D> du;
     const hn::Rebind<uint8_t, D> d8;
@@ -54,27 +59,47 @@ HWY_INLINE void EvaluateVector(D d, const T* x, const T* y, const T* z, Result* 
   }
 }
 
+// Unrolling lengthens the build, so it is kept for the float32 formulas that fused programs lean
+// on.
+template <typename T>
+constexpr int VectorsPerStep(Formula formula) {
+  using enum Formula;
+  if (sizeof(T) != 4) return 1;
+  const bool is_basic = formula >= kAdd && formula <= kMinimum;
+  return is_basic || formula == kSquare || formula == kRelu || formula == kReluGrad ||
+                 formula == kTanh
+             ? 4
+             : 1;
+}
+
 template <class Formulas, Formula kFormula>
 void VectorLoop(const void* const* inputs, void* output, int64_t count, unsigned scalars) {
   using T = hn::TFromV<typename Formulas::V>;
   constexpr hn::ScalableTag<T> d;
   constexpr int kArity = Arity(kFormula), kLanes = hn::MaxLanes(d);
-  // A scalar is read from a vector of copies, without advancing: one body serves every case.
-  HWY_ALIGN T copies[kArity][kLanes];
+  constexpr int kUnroll = VectorsPerStep<T>(kFormula);
+  // A scalar is read from a row of copies, without advancing: one body serves every case.
+  HWY_ALIGN T copies[kArity][kUnroll * kLanes];
   const T* starts[kArity];
   int64_t steps[kArity];
 #pragma GCC unroll 3
   for (int i = 0; i < kArity; ++i) {
     starts[i] = static_cast<const T*>(inputs[i]), steps[i] = kLanes;
     if (scalars >> i & 1) {
-      hn::Store(hn::Set(d, *starts[i]), d, copies[i]);
+      for (int j = 0; j < kUnroll; ++j)
+        hn::Store(hn::Set(d, *starts[i]), d, copies[i] + j * kLanes);
       starts[i] = copies[i], steps[i] = 0;
     }
   }
   const T *x = starts[0], *y = starts[kArity > 1], *z = starts[kArity - 1];
   auto* results = static_cast<hwy::If<IsTest(kFormula), uint8_t, T>*>(output);
-  for (const auto* end = results + (count & -kLanes); results != end; results += kLanes) {
-    EvaluateVector<Formulas, kFormula>(d, x, y, z, results);
+  const auto* const end = results + (count & -kLanes);
+  for (; kUnroll > 1 && end - results >= kUnroll * kLanes; results += kUnroll * kLanes) {
+    EvaluateVectors<Formulas, kFormula, kUnroll>(d, x, y, z, results);
+    x += kUnroll * steps[0], y += kUnroll * steps[kArity > 1], z += kUnroll * steps[kArity - 1];
+  }
+  for (; results != end; results += kLanes) {
+    EvaluateVectors<Formulas, kFormula, 1>(d, x, y, z, results);
     x += steps[0], y += steps[kArity > 1], z += steps[kArity - 1];
   }
   if (const int64_t rest = count & (kLanes - 1)) {
