@@ -16,7 +16,11 @@ def test_agrees_with_numpy(name):
     dtype, expected = getattr(tf, name), np.dtype(name)
     for spelling in (name, expected, expected.type, np.zeros(1, name), dtype.as_datatype_enum):
         assert tf.as_dtype(spelling) is dtype
-    assert (dtype.name, dtype.size, dtype.as_numpy_dtype) == (name, expected.itemsize, expected.type)
+    assert (dtype.name, dtype.size, dtype.as_numpy_dtype) == (
+        name,
+        expected.itemsize,
+        expected.type,
+    )
     flags = dtype.is_bool, dtype.is_floating, dtype.is_complex, dtype.is_integer, dtype.is_unsigned
     assert flags == tuple(expected.kind in kinds for kinds in ("b", "f", "c", "iu", "u"))
     assert pickle.loads(pickle.dumps(dtype)) is copy.deepcopy(dtype) is dtype

@@ -22,7 +22,9 @@ def test_construction(dims, text, representation, elements):
     shape = Shape(dims)
     assert (str(shape), repr(shape), shape.num_elements()) == (text, representation, elements)
     assert bool(shape) == (dims is not None)
-    assert pickle.loads(pickle.dumps(shape)) == Shape(shape.dims) == Shape(shape.as_proto()) == shape
+    assert (
+        pickle.loads(pickle.dumps(shape)) == Shape(shape.dims) == Shape(shape.as_proto()) == shape
+    )
 
 
 @pytest.mark.parametrize(

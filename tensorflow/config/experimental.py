@@ -1,0 +1,13 @@
+"""Settings whose names may change."""
+
+from tensorflow.python.devices import inventory as _inventory
+from tensorflow.python.devices.inventory import get_memory_info as get_memory_info
+from tensorflow.python.devices.inventory import get_visible_devices as get_visible_devices
+from tensorflow.python.devices.inventory import list_logical_devices as list_logical_devices
+from tensorflow.python.devices.inventory import list_physical_devices as list_physical_devices
+from tensorflow.python.devices.inventory import reset_memory_stats as reset_memory_stats
+from tensorflow.python.devices.inventory import set_visible_devices as set_visible_devices
+
+VirtualDeviceConfiguration = _inventory.LogicalDeviceConfiguration
+get_virtual_device_configuration = _inventory.get_logical_device_configuration
+set_virtual_device_configuration = _inventory.set_logical_device_configuration

@@ -1,0 +1,3 @@
+"""Features whose names may change."""
+
+from tensorflow.experimental import dlpack as dlpack

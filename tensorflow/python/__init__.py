@@ -1,0 +1,1 @@
+"""The Python implementation. Its public names are re-exported by the `tensorflow` namespaces."""

@@ -1,0 +1,24 @@
+load("//tools/build:rules.bzl", "tf_py_extension", "tf_py_library")
+
+tf_py_extension(
+    name = "_core",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    copts = ["-Wno-invalid-offsetof"],
+    deps = [
+        "//tensorflow/core/kernels/cpu/elementwise:cast",
+        "//tensorflow/core/kernels/cpu/movement",
+        "//tensorflow/core/kernels/cpu/simd:targets",
+        "//tensorflow/core/runtime",
+        "//third_party:dlpack",
+        "//third_party:numpy_headers",
+        "//third_party:pybind11",
+    ],
+)
+
+tf_py_library(
+    name = "bindings",
+    data = [":_core"],
+)

@@ -1,0 +1,1 @@
+"""The extension module: a thin caller of the core."""

@@ -1,0 +1,1 @@
+"""Devices, and the settings of the runtime."""

@@ -1,0 +1,74 @@
+"""Choosing the device on which ops run."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tensorflow.python.bindings import _core
+from tensorflow.python.framework import errors
+from tensorflow.python.framework.device_spec import DeviceSpec
+
+
+def _resolve(name: str | None) -> Any:
+    if not name:
+        return None
+    outer = _core.scope_device() or _core.devices()[0]
+    spec = DeviceSpec.from_string(name)
+    kind = spec.device_type or outer.type
+    inherited = outer.index if kind == outer.type else 0
+    index = inherited if spec.device_index is None else spec.device_index
+    is_local = spec.job in (None, "localhost") and not spec.replica and not spec.task
+    found = _core.find_device(f"{kind}:{index}") if is_local else None
+    if found is not None or _core.soft_placement():
+        return found
+    known = ", ".join(device.name for device in _core.devices())
+    raise errors.InvalidArgumentError(None, None, f"There is no device {name}. There are: {known}")
+
+
+class _DeviceScope:
+    def __init__(self, name: str | None) -> None:
+        self._name = name
+        self._outer: list[Any] = []
+
+    def __enter__(self) -> None:
+        inner = _resolve(self._name)
+        self._outer.append(_core.scope_device())
+        _core.set_scope_device(inner)
+
+    def __exit__(self, *exception: object) -> None:
+        _core.set_scope_device(self._outer.pop())
+
+
+def device(device_name: Any) -> _DeviceScope:
+    """Returns a block whose ops run on the named device, such as "/CPU:1".
+
+    Under soft placement, which is the default, a device that does not exist means the first CPU.
+    """
+    if isinstance(device_name, DeviceSpec):
+        device_name = device_name.to_string()
+    device_name = getattr(device_name, "name", device_name)
+    if callable(device_name):
+        raise RuntimeError("tf.device does not support functions.")
+    if device_name is not None and not isinstance(device_name, str):
+        raise ValueError(f"Expected a device name, but got {device_name!r}.")
+    return _DeviceScope(device_name)
+
+
+def get_soft_device_placement() -> bool:
+    """Whether an op falls back to the CPU when its device is missing or cannot run it."""
+    return _core.soft_placement()
+
+
+def set_soft_device_placement(enabled: bool) -> None:
+    """Sets whether an op falls back to the CPU when its device is missing or cannot run it."""
+    _core.set_soft_placement(bool(enabled))
+
+
+def get_log_device_placement() -> bool:
+    """Whether each eager op's device is written to standard error."""
+    return _core.log_placement()
+
+
+def set_log_device_placement(enabled: bool) -> None:
+    """Sets whether each eager op's device is written to standard error."""
+    _core.set_log_placement(bool(enabled))

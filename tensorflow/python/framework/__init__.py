@@ -1,0 +1,1 @@
+"""Tensors, dtypes, shapes and the other types that the whole API stands on."""

@@ -1,0 +1,155 @@
+"""`tf.GradientTape`."""
+
+from __future__ import annotations
+
+import contextlib
+import enum
+from collections.abc import Iterator
+from typing import Any, Self
+
+from tensorflow.python.bindings import _core
+from tensorflow.python.framework import raw
+from tensorflow.python.framework.indexed_slices import IndexedSlices
+from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.structure import nest
+from tensorflow.python.variables.resource_variable import is_resource_variable, variables_of
+
+
+class UnconnectedGradients(enum.Enum):
+    """What to give for a source that the target does not depend on."""
+
+    NONE = "none"
+    ZERO = "zero"
+
+
+def watched_tensor(source: Any) -> Tensor:
+    """Returns what tapes watch for a tensor or a variable: the tensor itself, or the handle."""
+    if isinstance(source, Tensor):
+        return source
+    if is_resource_variable(source):
+        return source.handle
+    if isinstance(source, IndexedSlices):
+        return source.values
+    raise ValueError(
+        f"Gradients are taken with respect to a tf.Tensor or a tf.Variable, not {type(source)}."
+    )
+
+
+class GradientTape:
+    """Records the ops of its block that depend on watched tensors, to differentiate them.
+
+    Trainable variables are watched as they are used, unless `watch_accessed_variables` is false.
+    Only a `persistent` tape can be asked more than once.
+    """
+
+    def __init__(self, persistent: bool = False, watch_accessed_variables: bool = True) -> None:
+        self._persistent = bool(persistent)
+        self._watch_accessed_variables = bool(watch_accessed_variables)
+        self._tape: Any = None
+        self._recording = False
+        self._watched_handles: list[Tensor] = []
+
+    def __enter__(self) -> Self:
+        if self._recording:
+            raise ValueError("This tape is already recording, and cannot be entered again.")
+        if self._tape is None:
+            self._tape = _core.Tape(self._persistent, self._watch_accessed_variables)
+        self._tape.start()
+        self._recording = True
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._recording:
+            self._recording = False
+            self._tape.stop()
+
+    def watch(self, tensor: Any) -> None:
+        """Watches a tensor, a variable, or a structure of them."""
+        if self._tape is None:
+            self._tape = _core.Tape(self._persistent, self._watch_accessed_variables)
+        for source in nest.flatten(tensor):
+            self._tape.watch(watched_tensor(source))
+
+    @contextlib.contextmanager
+    def stop_recording(self) -> Iterator[None]:
+        """Within the block, this tape records nothing."""
+        if not self._recording:
+            raise RuntimeError("Trying to stop recording a tape which is not recording.")
+        self.__exit__()
+        try:
+            yield
+        finally:
+            self.__enter__()
+
+    def reset(self) -> None:
+        """Forgets all that was recorded and watched."""
+        with self.stop_recording():
+            self._tape = None
+
+    def watched_variables(self) -> tuple[Any, ...]:
+        """Returns the variables that are watched, in the order in which they were made."""
+        handles = self._watched_handles if self._tape is None else self._tape.watched_resources()
+        return tuple(variables_of(sorted(handles, key=lambda handle: handle._id)))
+
+    def gradient(
+        self,
+        target: Any,
+        sources: Any,
+        output_gradients: Any = None,
+        unconnected_gradients: Any = UnconnectedGradients.NONE,
+    ) -> Any:
+        """Returns the gradient of the sum of `target`, in the structure of `sources`.
+
+        `output_gradients` weighs the target's elements. A gradient is a tensor, `IndexedSlices`,
+        or, where the target does not depend on the source, None or zeros.
+        """
+        tape = self._tape
+        if tape is None:
+            raise RuntimeError(
+                "A non-persistent GradientTape can only be used to compute one set of gradients, "
+                "after it has recorded."
+            )
+        if target is None or sources is None:
+            raise TypeError(
+                "`target` and `sources` must be tensors, or structures of them, not None."
+            )
+        wants_zeros = (
+            unconnected_gradients is not UnconnectedGradients.NONE
+            and UnconnectedGradients(unconnected_gradients) is UnconnectedGradients.ZERO
+        )
+        flat_sources = nest.flatten(sources)
+        watched = [watched_tensor(source) for source in flat_sources]
+        targets = [
+            watched_tensor(x) if is_resource_variable(x) else x for x in nest.flatten(target)
+        ]
+        seeds = [] if output_gradients is None else _seeds(output_gradients, nest.flatten(target))
+        if not self._persistent:
+            self.__exit__()
+            self._watched_handles, self._tape = tape.watched_resources(), None
+        gradients = tape.differentiate(targets, seeds, watched)
+        if wants_zeros:
+            gradients = [
+                raw.ZerosLike(x) if g is None else g for g, x in zip(gradients, flat_sources)
+            ]
+        return nest.pack_sequence_as(sources, gradients)
+
+
+def _seeds(output_gradients: Any, targets: list[Any]) -> list[Any]:
+    seeds = nest.flatten(output_gradients)
+    if len(seeds) != len(targets):
+        raise ValueError(f"There are {len(targets)} targets but {len(seeds)} output_gradients.")
+    return [
+        seed
+        if seed is None or isinstance(seed, IndexedSlices)
+        else _fitted(_core.convert(seed, None, target.dtype, None), target)
+        for seed, target in zip(seeds, targets)
+    ]
+
+
+def _fitted(seed: Tensor, target: Any) -> Tensor:
+    """Gradient functions count on a gradient that has the shape of its tensor."""
+    return (
+        seed
+        if seed.shape.is_compatible_with(target.shape)
+        else raw.BroadcastTo(seed, raw.Shape(target))
+    )

@@ -1,0 +1,1 @@
+"""Support for the tests. It is not in the wheel."""

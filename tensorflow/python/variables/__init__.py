@@ -1,0 +1,1 @@
+"""Variables: tensors that can be changed."""
