@@ -61,7 +61,7 @@ void TopKShape(ShapeContext& context) {
 // Puts each gradient at its element's place in the flattened input.
 void TopKGrad(GradContext& context) {
   constexpr DType kSize = DType::kInt64;
-  const Value shape = context.ShapeOfInput(0, kSize), size = CountOf(shape);
+  const Value shape = context.ShapeOfInput(0, kSize), size = ElementsOf(shape);
   const Value length = Call("GatherV2", {shape, SizeOf(shape, 0) - 1, Int(0)});
   const Value rows = CountRatio(size, length);
   const Value matrix = Call("Pack", {rows, SizeOf(context.output(1), -1, kSize)});

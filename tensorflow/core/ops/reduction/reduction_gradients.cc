@@ -61,7 +61,7 @@ Value ReducedCount(const GradContext& context, DType dtype) {
     if (reduced.is_fully_defined()) return Scalar(dtype, reduced.num_elements());
   }
   return Cast(
-      CountRatio(CountOf(context.ShapeOfInput(0, kSize)), CountOf(context.ShapeOfOutput(0, kSize))),
+      CountRatio(ElementsOf(context.ShapeOfInput(0, kSize)), ElementsOf(context.ShapeOfOutput(0, kSize))),
       dtype);
 }
 
@@ -78,7 +78,7 @@ Value ProductOfOthers(const GradContext& context) {
   const Value order = Apply("TopKV2", {mask, SizeOf(mask, 0)})[1];
   const Value moved = Call("Transpose", {context.input(0), order});
   const Value sizes =
-      Call("Pack", {ReducedCount(context, kSize), CountOf(context.ShapeOfOutput(0, kSize))});
+      Call("Pack", {ReducedCount(context, kSize), ElementsOf(context.ShapeOfOutput(0, kSize))});
   const Value others =
       Reshape(ProductOfOthers(Reshape(moved, sizes), Int(0)), ShapeOf(moved, kSize));
   return Call("Transpose", {others, Call("InvertPermutation", {order})});
@@ -86,7 +86,7 @@ Value ProductOfOthers(const GradContext& context) {
 
 }  // namespace
 
-Value CountOf(const Value& shape) { return Call("Prod", {shape, Int(0)}); }
+Value ElementsOf(const Value& shape) { return Call("Prod", {shape, Int(0)}); }
 
 Value CountRatio(const Value& total, const Value& part) {
   return Call("FloorDiv", {total, Call("Maximum", {part, Int(1, part.dtype())})});

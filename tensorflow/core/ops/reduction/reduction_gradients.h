@@ -13,7 +13,7 @@ void ExtremeGrad(GradContext& context);
 void EuclideanNormGrad(GradContext& context);
 
 // The number of elements that a vector of sizes describes.
-Value CountOf(const Value& shape);
+Value ElementsOf(const Value& shape);
 // `total` / `part` for two such numbers, and zero if both are.
 Value CountRatio(const Value& total, const Value& part);
 
