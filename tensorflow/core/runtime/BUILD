@@ -30,3 +30,10 @@ tf_cc_library(
         "//tensorflow/core/graph",
     ],
 )
+
+tf_cc_library(
+    name = "executor",
+    srcs = ["executor.cc"],
+    hdrs = ["executor.h"],
+    deps = [":runtime"],
+)
