@@ -73,3 +73,4 @@ from tensorflow.python.ops.elementary_ops import tan as tan
 from tensorflow.python.ops.elementary_ops import tanh as tanh
 
 mod = floormod
+from tensorflow.python.ops.permute_ops import invert_permutation as invert_permutation
