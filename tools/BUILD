@@ -9,7 +9,7 @@ tf_py_binary(
 
 TESTS = glob(["*/*_test.py"])
 
-# These run outside Bazel. The target is for their tests.
+# These run outside Bazel. The target is for their tests and the benchmark.
 py_library(
     name = "tools",
     srcs = ["__init__.py"] + glob(
@@ -17,6 +17,7 @@ py_library(
         exclude = TESTS,
     ),
     data = ["//third_party:pins"],
+    visibility = ["//tensorflow/benchmarks:__pkg__"],
 )
 
 [
