@@ -15,4 +15,5 @@ from tensorflow.python.ops.matrix_ops import set_diag as set_diag
 from tensorflow.python.ops.matrix_ops import trace as trace
 from tensorflow.python.ops.norm_ops import norm as norm
 from tensorflow.python.ops.norm_ops import normalize as normalize
+from tensorflow.python.ops.statistics_ops import l2_normalize as l2_normalize
 from tensorflow.python.ops.tensordot_ops import tensordot as tensordot

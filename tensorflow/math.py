@@ -74,3 +74,35 @@ from tensorflow.python.ops.elementary_ops import tanh as tanh
 
 mod = floormod
 from tensorflow.python.ops.permute_ops import invert_permutation as invert_permutation
+from tensorflow.python.ops.reduction_ops import argmax as argmax
+from tensorflow.python.ops.reduction_ops import argmin as argmin
+from tensorflow.python.ops.reduction_ops import cumprod as cumprod
+from tensorflow.python.ops.reduction_ops import cumsum as cumsum
+from tensorflow.python.ops.reduction_ops import reduce_all as reduce_all
+from tensorflow.python.ops.reduction_ops import reduce_any as reduce_any
+from tensorflow.python.ops.reduction_ops import reduce_euclidean_norm as reduce_euclidean_norm
+from tensorflow.python.ops.reduction_ops import reduce_max as reduce_max
+from tensorflow.python.ops.reduction_ops import reduce_mean as reduce_mean
+from tensorflow.python.ops.reduction_ops import reduce_min as reduce_min
+from tensorflow.python.ops.reduction_ops import reduce_prod as reduce_prod
+from tensorflow.python.ops.reduction_ops import reduce_sum as reduce_sum
+from tensorflow.python.ops.segment_ops import segment_max as segment_max
+from tensorflow.python.ops.segment_ops import segment_mean as segment_mean
+from tensorflow.python.ops.segment_ops import segment_min as segment_min
+from tensorflow.python.ops.segment_ops import segment_prod as segment_prod
+from tensorflow.python.ops.segment_ops import segment_sum as segment_sum
+from tensorflow.python.ops.segment_ops import unsorted_segment_max as unsorted_segment_max
+from tensorflow.python.ops.segment_ops import unsorted_segment_mean as unsorted_segment_mean
+from tensorflow.python.ops.segment_ops import unsorted_segment_min as unsorted_segment_min
+from tensorflow.python.ops.segment_ops import unsorted_segment_prod as unsorted_segment_prod
+from tensorflow.python.ops.segment_ops import unsorted_segment_sqrt_n as unsorted_segment_sqrt_n
+from tensorflow.python.ops.segment_ops import unsorted_segment_sum as unsorted_segment_sum
+from tensorflow.python.ops.sort_ops import in_top_k as in_top_k
+from tensorflow.python.ops.sort_ops import top_k as top_k
+from tensorflow.python.ops.statistics_ops import confusion_matrix as confusion_matrix
+from tensorflow.python.ops.statistics_ops import count_nonzero as count_nonzero
+from tensorflow.python.ops.statistics_ops import l2_normalize as l2_normalize
+from tensorflow.python.ops.statistics_ops import reduce_logsumexp as reduce_logsumexp
+from tensorflow.python.ops.statistics_ops import reduce_std as reduce_std
+from tensorflow.python.ops.statistics_ops import reduce_variance as reduce_variance
+from tensorflow.python.ops.statistics_ops import zero_fraction as zero_fraction

@@ -55,6 +55,7 @@ RF_BINDINGS(Tracing) {
   RefClass<Tracer>(module, "Tracer")
       .def(py::init([](std::string name) { return Hold(Tracer::Nested(std::move(name))); }))
       .def_property_readonly("graph", &Tracer::graph)
+      .def_property_readonly("parent", &Tracer::parent)
       .def_property_readonly("inputs", &Tracer::inputs)
       .def_property_readonly("captures",
                              [](const Tracer& tracer) {

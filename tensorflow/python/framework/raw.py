@@ -5,12 +5,13 @@ Each takes its inputs and then its attributes, by position or keyword, and `name
 
 from __future__ import annotations
 
-from typing import Any
+import typing
 
 from tensorflow.python.bindings import _core
 
 
-def __getattr__(name: str) -> Any:
+# Names here hide ops, so `Any` is not imported by itself.
+def __getattr__(name: str) -> typing.Any:
     op = _core.find_op(name)
     if op is None:
         raise AttributeError(f"The op {name!r} is not implemented in Rillflow.")

@@ -1,0 +1,89 @@
+"""The global seed, and how it and an op's own seed choose the op's stream."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from tensorflow.python.bindings import _core
+
+if TYPE_CHECKING:
+    import random
+
+_LARGEST_SEED = 2**31 - 1
+# Stands in for the global seed where only the op has one.
+_DEFAULT_GLOBAL_SEED = 87654321
+
+_global_seed: int | None = None
+# Makes up the seeds of eager ops that have none. It exists while there is a global seed.
+_op_seeds: random.Random
+
+
+class _Traces(threading.local):
+    """The seeds that were set while tracing, by graph."""
+
+    def __init__(self) -> None:
+        self.seeds: dict[Any, int | None] = {}
+
+
+_traces = _Traces()
+
+
+def _graphs(tracer: Any) -> Iterator[Any]:
+    """The graph that is being traced, and then those around it."""
+    while tracer is not None:
+        yield tracer.graph
+        tracer = tracer.parent
+
+
+def set_seed(seed: int | None) -> None:
+    """Sets the global seed, or with None removes it, and restarts the streams of eager ops.
+
+    A random op gives the same numbers on every run if there is a global seed, a seed of its own, or
+    both. Calls with the same pair go on along one stream: in eager mode each pair has one, and in a
+    traced function each op does. Inside such a function, this seeds only the rest of the function.
+    """
+    global _global_seed, _op_seeds
+    seed = None if seed is None else int(seed)
+    tracer = _core.current_tracer()
+    _traces.seeds = {
+        graph: _traces.seeds[graph] for graph in _graphs(tracer) if graph in _traces.seeds
+    }
+    if tracer is not None:
+        _traces.seeds[tracer.graph] = seed
+        return
+    if seed is not None:
+        import random
+
+        _op_seeds = random.Random(seed)
+    _global_seed = seed
+    _core.clear_kernel_states()
+
+
+def _seed_in_force(tracer: Any) -> int | None:
+    for graph in _graphs(tracer):
+        if graph in _traces.seeds:
+            return _traces.seeds[graph]
+    return _global_seed
+
+
+def seed_attributes(op_seed: int | None) -> dict[str, Any]:
+    """The attributes of a random op whose own seed is `op_seed`."""
+    tracer = _core.current_tracer()
+    global_seed = _global_seed if tracer is None else _seed_in_force(tracer)
+    attributes: dict[str, Any] = {}
+    if op_seed is None:
+        if global_seed is None:
+            return attributes
+        if tracer is None:
+            op_seed = _op_seeds.randint(0, _LARGEST_SEED)
+            attributes["_single_use"] = True
+        else:
+            # The ops of a graph are numbered from 0, as its repeated names are.
+            op_seed = int(tracer.graph.unique_name("OpSeed").partition("_")[2] or 0)
+    first = _DEFAULT_GLOBAL_SEED if global_seed is None else global_seed % _LARGEST_SEED
+    second = int(op_seed) % _LARGEST_SEED
+    # Two zeros would ask for an unseeded stream.
+    attributes.update(seed=first, seed2=second if first or second else _LARGEST_SEED)
+    return attributes

@@ -1,0 +1,22 @@
+"""`tf.random`: random numbers, from seeds and from generators."""
+
+from tensorflow.python.random.generator import Generator as Generator
+from tensorflow.python.random.generator import create_rng_state as create_rng_state
+from tensorflow.python.random.generator import get_global_generator as get_global_generator
+from tensorflow.python.random.generator import set_global_generator as set_global_generator
+from tensorflow.python.random.keyed import Algorithm as Algorithm
+from tensorflow.python.random.seeds import set_seed as set_seed
+from tensorflow.python.random.stateful import categorical as categorical
+from tensorflow.python.random.stateful import normal as normal
+from tensorflow.python.random.stateful import shuffle as shuffle
+from tensorflow.python.random.stateful import truncated_normal as truncated_normal
+from tensorflow.python.random.stateful import uniform as uniform
+from tensorflow.python.random.stateless import fold_in as fold_in
+from tensorflow.python.random.stateless import split as split
+from tensorflow.python.random.stateless import stateless_categorical as stateless_categorical
+from tensorflow.python.random.stateless import stateless_normal as stateless_normal
+from tensorflow.python.random.stateless import (
+    stateless_truncated_normal as stateless_truncated_normal,
+)
+from tensorflow.python.random.stateless import stateless_uniform as stateless_uniform
+from tensorflow.random import experimental as experimental
