@@ -11,6 +11,7 @@ tf_cc_library(
         "//tensorflow/core/kernels/cpu/movement",
         "//tensorflow/core/kernels/cpu/nn",
         "//tensorflow/core/kernels/cpu/reduction:reduce",
+        "//tensorflow/core/ops/convolution:family",
         "//tensorflow/core/ops/window",
         "//tensorflow/core/runtime",
     ],

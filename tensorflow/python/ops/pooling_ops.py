@@ -1,0 +1,170 @@
+"""Max and average pooling over one to three spatial axes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from tensorflow.python.framework import raw
+from tensorflow.python.framework.conversion import convert_to_tensor
+from tensorflow.python.framework.tensor import Tensor, TensorLike
+from tensorflow.python.ops import window_arguments
+
+Sizes = int | Sequence[int] | None
+Padding = str | Sequence[Sequence[int]]
+
+
+def _pool(
+    is_max: bool,
+    spatial_rank: int | None,
+    images: TensorLike,
+    ksize: Sizes,
+    strides: Sizes,
+    padding: Padding,
+    data_format: str | None,
+    name: str | None,
+) -> Tensor:
+    if spatial_rank is None:
+        images = convert_to_tensor(images)
+        spatial_rank = _spatial_rank(images, data_format)
+    channels_first = window_arguments.is_channels_first(data_format)
+    sizes = window_arguments.per_axis(ksize, spatial_rank, channels_first, "ksize")
+    steps = window_arguments.per_axis(strides, spatial_rank, channels_first, "strides")
+    padding, amounts = window_arguments.padding_attributes(padding, spatial_rank)
+    if amounts and not is_max:
+        raise TypeError("the padding of an average pooling must be 'SAME' or 'VALID', not amounts")
+    if spatial_rank == 3:
+        if amounts:
+            raise ValueError("the padding of a 3-D pooling must be 'SAME' or 'VALID', not amounts")
+        op: Any = raw.MaxPool3D if is_max else raw.AvgPool3D
+        return op(images, sizes, steps, padding, data_format, name=name)
+
+    if spatial_rank == 1:
+        if data_format not in (None, "NWC", "NCW", "NHWC", "NCHW"):
+            raise ValueError(f"data_format must be 'NWC' or 'NCW', but is {data_format!r}")
+        # A sequence is an image of height 1.
+        data_format = window_arguments.format_name(2, channels_first)
+        height = 2 if channels_first else 1
+        images = raw.ExpandDims(images, height)
+        sizes.insert(height, 1)
+        steps.insert(height, 1)
+        if amounts:
+            amounts[2 * height : 2 * height] = 0, 0
+    if is_max:
+        pooled = raw.MaxPool(images, sizes, steps, padding, amounts, data_format, name=name)
+    else:
+        pooled = raw.AvgPool(images, sizes, steps, padding, data_format, name=name)
+    return raw.Squeeze(pooled, [height]) if spatial_rank == 1 else pooled
+
+
+def _spatial_rank(images: Tensor, data_format: str | None) -> int:
+    rank = images.ndim
+    if rank is None:
+        if data_format is None:
+            raise ValueError("pooling an input of unknown rank needs a data_format")
+        rank = len(data_format)
+    if not 3 <= rank <= 5:
+        raise ValueError(f"the input must have 3, 4 or 5 axes, but has shape {images.shape}")
+    return rank - 2
+
+
+def max_pool(
+    input: TensorLike,
+    ksize: Sizes,
+    strides: Sizes,
+    padding: Padding,
+    data_format: str | None = None,
+    name: str | None = None,
+) -> Tensor:
+    """The largest value of each window over 1 to 3 spatial axes.
+
+    Padding is never the largest, and a window that holds a NaN gives NaN.
+    """
+    return _pool(True, None, input, ksize, strides, padding, data_format, name)
+
+
+def max_pool1d(
+    input: TensorLike,
+    ksize: Sizes,
+    strides: Sizes,
+    padding: Padding,
+    data_format: str | None = "NWC",
+    name: str | None = None,
+) -> Tensor:
+    """The largest value of each window over a batch of sequences."""
+    return _pool(True, 1, input, ksize, strides, padding, data_format, name)
+
+
+def max_pool2d(
+    input: TensorLike,
+    ksize: Sizes,
+    strides: Sizes,
+    padding: Padding,
+    data_format: str | None = "NHWC",
+    name: str | None = None,
+) -> Tensor:
+    """The largest value of each window over a batch of images."""
+    return _pool(True, 2, input, ksize, strides, padding, data_format, name)
+
+
+def max_pool3d(
+    input: TensorLike,
+    ksize: Sizes,
+    strides: Sizes,
+    padding: str,
+    data_format: str | None = "NDHWC",
+    name: str | None = None,
+) -> Tensor:
+    """The largest value of each window over a batch of volumes."""
+    return _pool(True, 3, input, ksize, strides, padding, data_format, name)
+
+
+def avg_pool(
+    input: TensorLike,
+    ksize: Sizes,
+    strides: Sizes,
+    padding: str,
+    data_format: str | None = None,
+    name: str | None = None,
+) -> Tensor:
+    """The mean of each window over 1 to 3 spatial axes.
+
+    Padding does not count towards the mean.
+    """
+    return _pool(False, None, input, ksize, strides, padding, data_format, name)
+
+
+def avg_pool1d(
+    input: TensorLike,
+    ksize: Sizes,
+    strides: Sizes,
+    padding: str,
+    data_format: str | None = "NWC",
+    name: str | None = None,
+) -> Tensor:
+    """The mean of each window over a batch of sequences."""
+    return _pool(False, 1, input, ksize, strides, padding, data_format, name)
+
+
+def avg_pool2d(
+    input: TensorLike,
+    ksize: Sizes,
+    strides: Sizes,
+    padding: str,
+    data_format: str | None = "NHWC",
+    name: str | None = None,
+) -> Tensor:
+    """The mean of each window over a batch of images."""
+    return _pool(False, 2, input, ksize, strides, padding, data_format, name)
+
+
+def avg_pool3d(
+    input: TensorLike,
+    ksize: Sizes,
+    strides: Sizes,
+    padding: str,
+    data_format: str | None = "NDHWC",
+    name: str | None = None,
+) -> Tensor:
+    """The mean of each window over a batch of volumes."""
+    return _pool(False, 3, input, ksize, strides, padding, data_format, name)

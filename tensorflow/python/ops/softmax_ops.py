@@ -1,0 +1,120 @@
+"""Softmax along any axis, and the cross-entropies of its result."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tensorflow.python.framework import errors, raw
+from tensorflow.python.framework.conversion import convert_to_tensor, get_static_value
+from tensorflow.python.framework.dtypes import int32
+from tensorflow.python.framework.tensor import Tensor, TensorLike
+
+
+def _axis_to_end(x: Tensor, axis: Any) -> Any:
+    """The permutation that moves `axis` to the end, or None if it is there already."""
+    known = axis if type(axis) is int else get_static_value(convert_to_tensor(axis))
+    rank = x.ndim
+    if known is None or rank is None:
+        if known == -1:
+            return None
+        count = raw.Rank(x)
+        # Unlike a remainder, Gather refuses an axis that is out of range.
+        axes = raw.Range(0, count, 1)
+        axis = raw.Cast(axis, int32)
+        axis = raw.GatherV2(axes, raw.SelectV2(axis < 0, axis + count, axis), 0)
+        return raw.ConcatV2([axes[:axis], axes[axis + 1 :], raw.ExpandDims(axis, 0)], 0)
+    if not -rank <= known < rank:
+        raise errors.InvalidArgumentError(
+            None, None, f"axis must be in [{-rank}, {rank}) for shape {x.shape}, but is {known}"
+        )
+    order = list(range(rank))
+    order.append(order.pop(known))
+    return None if order[-1] == rank - 1 else order
+
+
+def _along_axis(op: Any, logits: TensorLike, axis: Any, name: str | None) -> Tensor:
+    logits = convert_to_tensor(logits)
+    order = _axis_to_end(logits, axis)
+    if order is None:
+        return op(logits, name=name)
+    if isinstance(order, list):
+        inverse = [order.index(axis) for axis in range(len(order))]
+    else:
+        inverse = raw.InvertPermutation(order)
+    result = raw.Transpose(op(raw.Transpose(logits, order)), inverse, name=name)
+    result.set_shape(logits.shape)
+    return result
+
+
+def softmax(logits: TensorLike, axis: TensorLike | None = None, name: str | None = None) -> Tensor:
+    """`exp(logits)`, scaled to sum to 1 along `axis`, which is the last by default."""
+    if axis is None:
+        return raw.Softmax(logits, name=name)
+    return _along_axis(raw.Softmax, logits, axis, name)
+
+
+def log_softmax(
+    logits: TensorLike, axis: TensorLike | None = None, name: str | None = None
+) -> Tensor:
+    """The logarithm of `softmax`, which stays accurate where the probability underflows."""
+    if axis is None:
+        return raw.LogSoftmax(logits, name=name)
+    return _along_axis(raw.LogSoftmax, logits, axis, name)
+
+
+def _shape(x: Tensor) -> Any:
+    dims = x._dims
+    return raw.Shape(x) if dims is None or None in dims else dims
+
+
+def _as_matrix(x: Tensor) -> Tensor:
+    if x.ndim == 2:
+        return x
+    if x.ndim == 0:
+        raise ValueError("the logits and the labels need an axis of classes, but one is a scalar")
+    return raw.Reshape(x, [-1, _shape(x)[-1]])
+
+
+def _unflatten(losses: Tensor, logits: Tensor) -> Tensor:
+    if logits.ndim == 2:
+        return losses
+    losses = raw.Reshape(losses, convert_to_tensor(_shape(logits)[:-1], dtype_hint=int32))
+    if logits.ndim is not None:
+        losses.set_shape(logits.shape[:-1])
+    return losses
+
+
+def softmax_cross_entropy_with_logits(
+    labels: TensorLike, logits: TensorLike, axis: int = -1, name: str | None = None
+) -> Tensor:
+    """`-sum(labels * log_softmax(logits))` along `axis`.
+
+    A class whose label is 0 adds nothing, even if its logit is `-inf`.
+    """
+    logits = convert_to_tensor(logits)
+    labels = convert_to_tensor(labels, dtype_hint=logits.dtype)
+    if labels.dtype != logits.dtype:
+        labels = raw.Cast(labels, logits.dtype)
+    if axis != -1 and (order := _axis_to_end(logits, axis)) is not None:
+        logits, labels = raw.Transpose(logits, order), raw.Transpose(labels, order)
+    losses = raw.SoftmaxCrossEntropyWithLogits(_as_matrix(logits), _as_matrix(labels), name=name)[0]
+    return _unflatten(losses, logits)
+
+
+def sparse_softmax_cross_entropy_with_logits(
+    labels: TensorLike, logits: TensorLike, name: str | None = None
+) -> Tensor:
+    """`-log_softmax(logits)` at the classes numbered in `labels`, which lacks the last axis."""
+    labels, logits = convert_to_tensor(labels), convert_to_tensor(logits)
+    dims = logits._dims
+    if dims is not None and (
+        not dims or (labels._dims != dims[:-1] and not labels.shape.is_compatible_with(dims[:-1]))
+    ):
+        raise ValueError(
+            "the labels must have the shape of the logits without their last axis, but the "
+            f"labels have shape {labels.shape} and the logits {logits.shape}"
+        )
+    if logits.ndim != 2:
+        labels = raw.Reshape(labels, [-1])
+    losses = raw.SparseSoftmaxCrossEntropyWithLogits(_as_matrix(logits), labels, name=name)[0]
+    return _unflatten(losses, logits)
