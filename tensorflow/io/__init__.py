@@ -1,0 +1,4 @@
+"""`tf.io`: reading and writing data."""
+
+from tensorflow.python.serialization.tensor_bytes import parse_tensor as parse_tensor
+from tensorflow.python.serialization.tensor_bytes import serialize_tensor as serialize_tensor
