@@ -31,7 +31,9 @@ def embedding_lookup(
     if params is None or not shards:
         raise ValueError("tf.nn.embedding_lookup needs a table, or at least one shard of one.")
     ids = convert_to_tensor(ids, dtype_hint=dtypes.int32)
-    rows = gather(shards[0], ids, name=name) if len(shards) == 1 else _gather_from_shards(shards, ids)
+    rows = (
+        gather(shards[0], ids, name=name) if len(shards) == 1 else _gather_from_shards(shards, ids)
+    )
     if max_norm is None:
         return rows
     limit = convert_to_tensor(max_norm, rows.dtype)

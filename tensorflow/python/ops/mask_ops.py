@@ -73,7 +73,9 @@ def sequence_mask(
         maxlen = raw.Maximum(raw.Max(raw.Reshape(lengths, [-1]), 0), 0)
     maxlen = convert_to_tensor(maxlen)
     if maxlen.ndim:
-        raise ValueError(f"tf.sequence_mask: maxlen must be a scalar, but has shape {maxlen.shape}.")
+        raise ValueError(
+            f"tf.sequence_mask: maxlen must be a scalar, but has shape {maxlen.shape}."
+        )
     # Floating-point lengths are compared as they are only if maxlen is of their kind too.
     common = dtypes.float64 if maxlen.dtype.is_floating else dtypes.int64
     positions = raw.Range(0, raw.Cast(maxlen, DstT=common), 1)

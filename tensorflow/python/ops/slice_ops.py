@@ -45,7 +45,9 @@ def strided_slice(
         # This must not refer to `part`, which may be a view that forces the variable to be copied.
         def assign(val: TensorLike, name: str | None = None) -> Any:
             value = convert_to_tensor(val, var.dtype)
-            raw.ResourceStridedSliceAssign(var.handle, begin, end, strides, value, *masks, name=name)
+            raw.ResourceStridedSliceAssign(
+                var.handle, begin, end, strides, value, *masks, name=name
+            )
             return var
 
         part.assign = assign
