@@ -1,8 +1,9 @@
 """Convolutions in one and two dimensions, and their transposes.
 
-A filter has shape `[*window, input channels, output channels]`. An input with a multiple of its input
-channels is convolved in that many groups. Strides and dilations are one number, one for each spatial
-axis, or one for every axis. Padding is "SAME", "VALID" or a `[before, after]` pair for every axis.
+A filter has shape `[*window, input channels, output channels]`. An input with a multiple of its
+input channels is convolved in that many groups. Strides and dilations are one number, one for each
+spatial axis, or one for every axis. Padding is "SAME", "VALID" or a `[before, after]` pair for
+every axis.
 """
 
 from __future__ import annotations
@@ -87,7 +88,7 @@ def conv1d(
     dilations: Any = None,
     name: str | None = None,
 ) -> Tensor:
-    """Slides `filters` along sequences, which may have several batch axes, and sums the products."""
+    """Slides `filters` along sequences, which may have several batch axes, and sums products."""
     x, weights = convert_matching(input, filters)
     attributes = _attributes(1, stride, padding, data_format, dilations)
     height = _height_axis(data_format) - 4
@@ -140,7 +141,9 @@ def atrous_conv2d(
 def _output_sizes(function: str, output_shape: Any, length: int) -> Tensor:
     sizes = convert_to_tensor(output_shape, dtype_hint="int32")
     if not sizes.shape.is_compatible_with([length]):
-        raise ValueError(f"{function}: output_shape must have {length} sizes, but is {output_shape}")
+        raise ValueError(
+            f"{function}: output_shape must have {length} sizes, but is {output_shape}"
+        )
     return raw.Cast(sizes, "int32") if sizes.dtype == "int64" else sizes
 
 

@@ -43,7 +43,9 @@ def _parse(equation: str) -> tuple[tuple[str, ...], str]:
         if output.count(letter) > 1:
             raise ValueError(f"einsum: the output of {equation!r} repeats the subscript {letter}")
         if letter != _ELLIPSIS and letter not in left:
-            raise ValueError(f"einsum: the output's subscript {letter} is in no input: {equation!r}")
+            raise ValueError(
+                f"einsum: the output's subscript {letter} is in no input: {equation!r}"
+            )
     return inputs, output
 
 

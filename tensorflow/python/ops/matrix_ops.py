@@ -1,8 +1,8 @@
 """Diagonals, bands and transposes of the matrices in a tensor's last two axes.
 
-Diagonal `k` is the main one for 0, and above it if positive. A pair `(lowest, highest)` names a band
-of diagonals, packed as rows from the highest down. `align` says to which side the short ones are
-packed: first those above the main diagonal, then those below.
+Diagonal `k` is the main one for 0, and above it if positive. A pair `(lowest, highest)` names a
+band of diagonals, packed as rows from the highest down. `align` says to which side the short ones
+are packed: first those above the main diagonal, then those below.
 """
 
 from __future__ import annotations

@@ -33,7 +33,9 @@ def _vector_norm(x: Tensor, order: Any, axis: Any, keepdims: bool, name: str | N
     return raw.Pow(total, 1 / float(order), name=name)
 
 
-def _matrix_norm(x: Tensor, order: Any, axes: list[int], keepdims: bool, name: str | None) -> Tensor:
+def _matrix_norm(
+    x: Tensor, order: Any, axes: list[int], keepdims: bool, name: str | None
+) -> Tensor:
     if order in ("euclidean", "fro"):
         return _euclidean(x, axes, keepdims, name)
     if order == 2:
@@ -62,7 +64,9 @@ def norm(
     if axis is None or isinstance(axis, (int, np.integer)):
         return _vector_norm(x, ord, axis, bool(keepdims), name)
     if not isinstance(axis, (list, tuple)) or len(axis) != 2 or axis[0] == axis[1]:
-        raise ValueError(f"norm: axis must be None, an integer or two different ones, but is {axis}")
+        raise ValueError(
+            f"norm: axis must be None, an integer or two different ones, but is {axis}"
+        )
     return _matrix_norm(x, ord, list(axis), bool(keepdims), name)
 
 

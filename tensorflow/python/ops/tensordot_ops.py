@@ -68,8 +68,8 @@ def _as_matrix(x: Tensor, axes: list[int] | Tensor) -> tuple[Tensor, Tensor]:
 def tensordot(a: TensorLike, b: TensorLike, axes: Any, name: str | None = None) -> Tensor:
     """Sums products over pairs of axes. The result has the other axes of `a`, then those of `b`.
 
-    `axes` is two lists, of axes of `a` and of `b`, or a number N, which pairs the last N axes of `a`
-    with the first N of `b`.
+    `axes` is two lists, of axes of `a` and of `b`, or a number N, which pairs the last N axes of
+    `a` with the first N of `b`.
     """
     x, y = convert_matching(a, b)
     x_axes, y_axes = _paired_axes(x, y, axes)

@@ -11,7 +11,7 @@ namespace {
 constexpr int64_t kFirstLevelBytes = 32 << 10;
 // Half of the smallest second-level cache in common use.
 constexpr int64_t kBlockBytes = 256 << 10;
-constexpr int64_t kMostDepth = 640;
+constexpr int64_t kMostDepth = 1024;
 // A column of A takes a cache line for each step of depth, so its blocks are shallower.
 constexpr int64_t kMostStridedDepth = 320;
 // Rows further apart than this defeat the prefetchers and crowd into few cache sets.

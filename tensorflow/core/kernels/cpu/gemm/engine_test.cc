@@ -14,10 +14,10 @@ struct Size {
 };
 
 // Between them they reach every tile, both vector paths, all cache blocks and sliced sums.
-constexpr Size kSizes[] = {{0, 3, 3},      {3, 0, 3},      {5, 11, 0},    {1, 1, 1},
-                           {1, 1, 5000},   {32, 64, 64},   {13, 29, 7},   {1, 1100, 45},
-                           {3, 77, 1100},  {1100, 2, 37},  {70, 1, 1030}, {7, 9, 9001},
-                           {140, 70, 330}, {20, 230, 700}, {700, 17, 99}, {2, 40, 4200}};
+constexpr Size kSizes[] = {{0, 3, 3},      {3, 0, 3},       {5, 11, 0},    {1, 1, 1},
+                           {1, 1, 5000},   {32, 64, 64},    {13, 29, 7},   {1, 1100, 45},
+                           {3, 77, 1100},  {1100, 2, 37},   {70, 1, 1030}, {7, 9, 9001},
+                           {140, 70, 330}, {10, 130, 1100}, {700, 17, 99}, {2, 40, 4200}};
 
 constexpr int kUntouched = 12345;
 
@@ -136,7 +136,7 @@ TYPED_TEST(EngineTest, ClampKeepsNaN) {
 }
 
 TEST(RoundingTest, DoesNotDependOnThreadCount) {
-  for (Size size : {Size{150, 133, 700}, {5, 30, 20000}, {1, 3000, 301}, {3001, 2, 300}}) {
+  for (Size size : {Size{100, 133, 1100}, {5, 30, 20000}, {1, 3000, 301}, {3001, 2, 300}}) {
     ForEachProblem<float>(size, [](Problem<float>& problem) {
       for (float& value : problem.a) value = value / 7 + 0.01f;
       std::vector<float> first;
@@ -153,7 +153,8 @@ TEST(RoundingTest, LongSumsStayAccurate) {
     Problem<float> problem({side, side, 1 << 20}, false, false, 0);
     std::ranges::fill(problem.a, 0.1f);
     std::ranges::fill(problem.b, 1.0f);
-    EXPECT_NEAR(problem.Compute()[0] / (1 << 20), 0.1, 1e-6);
+    // The bound for one block of 1024 terms. An unblocked sum is off by 1%.
+    EXPECT_NEAR(problem.Compute()[0] / (1 << 20), 0.1, 0.1 * 512 * 0x1p-24);
   }
 }
 
