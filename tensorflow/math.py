@@ -71,8 +71,6 @@ from tensorflow.python.ops.elementary_ops import sqrt as sqrt
 from tensorflow.python.ops.elementary_ops import square as square
 from tensorflow.python.ops.elementary_ops import tan as tan
 from tensorflow.python.ops.elementary_ops import tanh as tanh
-
-mod = floormod
 from tensorflow.python.ops.permute_ops import invert_permutation as invert_permutation
 from tensorflow.python.ops.reduction_ops import argmax as argmax
 from tensorflow.python.ops.reduction_ops import argmin as argmin
@@ -106,3 +104,5 @@ from tensorflow.python.ops.statistics_ops import reduce_logsumexp as reduce_logs
 from tensorflow.python.ops.statistics_ops import reduce_std as reduce_std
 from tensorflow.python.ops.statistics_ops import reduce_variance as reduce_variance
 from tensorflow.python.ops.statistics_ops import zero_fraction as zero_fraction
+
+mod = floormod
