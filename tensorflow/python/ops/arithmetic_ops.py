@@ -13,7 +13,8 @@ from tensorflow.python.framework.tensor import Tensor, TensorLike
 
 def add(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
     """Returns `x + y`. Strings are joined."""
-    x, y = convert_matching(x, y)
+    if not isinstance(x, Tensor):
+        x, y = convert_matching(x, y)
     return (raw.Add if x.dtype is dtypes.string else raw.AddV2)(x, y, name=name)
 
 

@@ -79,7 +79,8 @@ def clip_by_global_norm(
     """
     _require_sequence(t_list, "clip_by_global_norm")
     norm = global_norm(t_list, name) if use_norm is None else convert_to_tensor(use_norm)
-    factor = raw.SelectV2(norm > clip_norm, raw.DivNoNan(clip_norm, norm), 1) + (norm - norm)
+    limit, is_over = convert_to_tensor(clip_norm, norm.dtype), norm > clip_norm
+    factor = raw.SelectV2(is_over, limit, 1) / raw.SelectV2(is_over, norm, 1) + (norm - norm)
     clipped = [
         None if t is None else _with_values(t, _values(t) * raw.Cast(factor, _values(t).dtype))
         for t in t_list
