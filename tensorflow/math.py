@@ -95,6 +95,8 @@ from tensorflow.python.ops.segment_ops import unsorted_segment_min as unsorted_s
 from tensorflow.python.ops.segment_ops import unsorted_segment_prod as unsorted_segment_prod
 from tensorflow.python.ops.segment_ops import unsorted_segment_sqrt_n as unsorted_segment_sqrt_n
 from tensorflow.python.ops.segment_ops import unsorted_segment_sum as unsorted_segment_sum
+from tensorflow.python.ops.softmax_ops import log_softmax as log_softmax
+from tensorflow.python.ops.softmax_ops import softmax as softmax
 from tensorflow.python.ops.sort_ops import in_top_k as in_top_k
 from tensorflow.python.ops.sort_ops import top_k as top_k
 from tensorflow.python.ops.statistics_ops import confusion_matrix as confusion_matrix
