@@ -38,6 +38,11 @@ def convert(fn: Callable[..., Any], optional_features: Any = None) -> Callable[.
     return _runtime(True, optional_features).convert(fn, libraries.is_foundation)
 
 
+def convert_callback(fn: Callable[..., Any]) -> Callable[..., Any]:
+    """Like `convert`, for a function that an op such as `map_fn` calls: libraries are skipped."""
+    return _runtime(True, None).callee(fn)
+
+
 def explain_unconverted() -> str:
     """Says why the code that is now asking for a symbolic tensor's value was not converted."""
     frame: FrameType | None = sys._getframe(1)

@@ -9,29 +9,26 @@ from __future__ import annotations
 from collections.abc import Callable, Sized
 from typing import Any
 
-from tensorflow.python.autograph import protocol
-from tensorflow.python.autograph.directives import LoopOptions
+from tensorflow.python.autograph import protocol, staged_loops
 from tensorflow.python.autograph.places import Scope
 from tensorflow.python.autograph.protocol import State
+from tensorflow.python.autograph.staged_branches import choose
+from tensorflow.python.autograph.staged_loops import Options
+from tensorflow.python.control_flow.conditionals import as_condition
+from tensorflow.python.framework import context, raw
+from tensorflow.python.structure import nest
 
 Block = Callable[[], Any]
-Options = Callable[[], LoopOptions] | None
 
 
 def is_staged(value: Any) -> bool:
     """Whether control flow that depends on `value` belongs in a graph."""
-    return hasattr(type(value), "__tf_tensor__") and _staging().is_tracing()
-
-
-def _staging() -> Any:
-    import importlib
-
-    return importlib.import_module("tensorflow.python.autograph.staging")
+    return hasattr(type(value), "__tf_tensor__") and not context.executing_eagerly()
 
 
 def truth(value: Any) -> Any:
     """A Python bool, or a scalar boolean tensor."""
-    return _staging().truth(value) if is_staged(value) else bool(value)
+    return as_condition(value) if is_staged(value) else bool(value)
 
 
 def not_(condition: Any) -> Any:
@@ -42,14 +39,14 @@ def not_(condition: Any) -> Any:
 def and_(left: Any, right: Block, state: State) -> Any:
     """`left and right()`."""
     if is_staged(left):
-        return _staging().choose(truth(left), right, lambda: left, Scope(right).places(state))
+        return choose(truth(left), right, lambda: left, Scope(right).places(state))
     return left and right()
 
 
 def or_(left: Any, right: Block, state: State) -> Any:
     """`left or right()`."""
     if is_staged(left):
-        return _staging().choose(truth(left), lambda: left, right, Scope(right).places(state))
+        return choose(truth(left), lambda: left, right, Scope(right).places(state))
     return left or right()
 
 
@@ -57,14 +54,14 @@ def if_expression(condition: Any, then: Block, otherwise: Block, state: State) -
     """`then() if condition else otherwise()`."""
     if type(condition) is bool:
         return then() if condition else otherwise()
-    return _staging().choose(condition, then, otherwise, Scope(then, otherwise).places(state))
+    return choose(condition, then, otherwise, Scope(then, otherwise).places(state))
 
 
 def if_statement(condition: Any, then: Block, otherwise: Block, state: State) -> None:
     """An `if` statement."""
     try:
         if type(condition) is not bool:
-            _staging().choose(condition, then, otherwise, Scope(then, otherwise).places(state))
+            choose(condition, then, otherwise, Scope(then, otherwise).places(state))
         elif condition:
             then()
         else:
@@ -84,11 +81,13 @@ def while_statement(
     def condition() -> Any:
         return and_(not_(stopped()), test, test_state)
 
+    done = 0
     try:
         while (proceed := condition()) is True:
             body()
+            done += 1
         if proceed is not False:
-            _staging().while_loop(proceed, condition, body, scope.places(state), options)
+            staged_loops.while_loop(proceed, condition, body, scope.places(state), options, done)
     except NameError as error:
         _raise_as_local(error, test, body)
         raise
@@ -102,7 +101,10 @@ def for_statement(
     stopped = scope.variable(stop).get if stop else bool
     try:
         if is_staged(items):
-            _staging().for_loop(items, body, stopped, scope.places(state), options)
+            staged_loops.tensor_loop(items, body, stopped, scope.places(state), options)
+            return
+        if hasattr(type(items), "_autograph_iterator") and not context.executing_eagerly():
+            staged_loops.iterator_loop(items, body, stopped, scope.places(state), options)
             return
         for item in items:
             if stopped() is False:
@@ -122,7 +124,7 @@ def for_statement(
 
 
 def _run_unless(stopped: Any, body: Callable[[Any], None], item: Any, places: Any) -> None:
-    _staging().choose(stopped, lambda: None, lambda: body(item), places)
+    choose(stopped, lambda: None, lambda: body(item), places)
 
 
 def _raise_as_local(error: NameError, *blocks: Any) -> None:
@@ -140,7 +142,8 @@ def assert_(condition: Any, message: Block | None) -> bool:
     """What is left for Python's `assert` to check, once a tensor's check is in the graph."""
     if type(condition) is bool:
         return condition
-    _staging().check(condition, message() if message else "Assertion failed")
+    shown = message() if message else "Assertion failed"
+    raw.Assert(condition, [each if is_staged(each) else str(each) for each in nest.flatten(shown)])
     return True
 
 

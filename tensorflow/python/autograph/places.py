@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import contextlib
+import copy
+from collections.abc import Iterator, Mapping, Sequence
 from types import CellType
 from typing import Any
 
@@ -21,6 +23,17 @@ class Place:
         self._owner = owner
         self._is_attribute = kind == protocol.ATTRIBUTE
         self._key = key
+
+    @property
+    def label(self) -> str:
+        """How messages refer to the place."""
+        return "The return value" if self.name == protocol.RESULT else f"`{self.name}`"
+
+    def with_role(self, role: str) -> Place:
+        """The same place in another role."""
+        place = copy.copy(self)
+        place.role = role
+        return place
 
     def get(self) -> Any:
         """The value, or `UNBOUND`."""
@@ -47,6 +60,17 @@ class Place:
         """An attribute or item of the current value."""
         name = f"{self.name}.{key}" if kind == protocol.ATTRIBUTE else f"{self.name}[{key!r}]"
         return Place(role, name, self.get(), kind, key)
+
+
+@contextlib.contextmanager
+def restoring(places: Sequence[Place]) -> Iterator[None]:
+    """Undoes what the block assigns to `places`."""
+    before = [place.get() for place in places]
+    try:
+        yield
+    finally:
+        for place, value in zip(places, before):
+            place.set(value)
 
 
 class Scope:

@@ -6,7 +6,7 @@ import functools
 from types import CodeType, FunctionType, MethodType
 from typing import Any
 
-from tensorflow.python.autograph import compiler, directives, libraries, operators
+from tensorflow.python.autograph import compiler, directives, libraries, operators, overloads
 from tensorflow.python.autograph.protocol import RUNTIME
 
 
@@ -35,9 +35,11 @@ class Runtime:
 
     def __init__(self, recursive: bool, stages_print: bool) -> None:
         self._recursive = recursive
-        overloads: dict[Any, Any] = {directives.set_loop_options: _misplaced_loop_options}
+        replaced = overloads.OVERLOADS | {directives.set_loop_options: _misplaced_loop_options}
+        if stages_print:
+            replaced |= overloads.STAGED_PRINT
         # By identity, since a callable need not be hashable.
-        self._overloads = {id(original): overload for original, overload in overloads.items()}
+        self._overloads = {id(original): overload for original, overload in replaced.items()}
 
     def callee(self, target: Any) -> Any:
         """What converted code calls in place of `target`."""

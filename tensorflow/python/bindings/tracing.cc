@@ -33,6 +33,25 @@ void RefineShape(const Value& value, const Shape& shape) {
   output.node->outputs[output.index].shape = MergeShapes(value.shape(), shape);
 }
 
+// The functions of one op take the same inputs, whatever order each has captured them in.
+Ref<Function> FunctionOf(Tracer& tracer, const std::vector<Value>& inputs,
+                         const std::vector<Value>& outputs) {
+  std::vector<Output> arguments, results;
+  for (const Value& input : inputs) arguments.push_back(tracer.Import(input).output());
+  for (const Value& output : outputs) results.push_back(tracer.Import(output).output());
+  return MakeRef<Function>(tracer.graph()->name(), tracer.graph(), std::move(arguments),
+                           std::move(results));
+}
+
+// The inputs of the node that made `value`, or nothing unless that is an op called `op_name`.
+std::vector<Value> OperandsOf(const Value& value, std::string_view op_name) {
+  std::vector<Value> operands;
+  if (value.is_symbolic() && value.output().node->op->name == op_name) {
+    for (Output input : value.output().node->inputs) operands.emplace_back(value.graph(), input);
+  }
+  return operands;
+}
+
 RF_BINDINGS(Tracing) {
   RefClass<Graph>(module, "Graph")
       .def_property_readonly("name", &Graph::name)
@@ -87,6 +106,8 @@ RF_BINDINGS(Tracing) {
     const Tensor* constant = value.constant();
     return constant ? Value(*constant) : Value();
   });
+  module.def("function_of", FunctionOf);
+  module.def("operands_of", OperandsOf);
   module.def("partial_value", PartialValue);
   module.def("refine_shape", RefineShape);
   module.def("output_name", [](const Value& value) {

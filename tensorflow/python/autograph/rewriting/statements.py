@@ -152,7 +152,7 @@ class _StatementRewriter(expressions.ExpressionRewriter):
                 options = syntax.call_runtime(call, "LoopOptions", *call.args)
                 options.keywords = call.keywords
                 return self.defer(options)
-        return syntax.constant(None)
+        return syntax.call_runtime(loop, "LoopOptions").func
 
     def visit_Assert(self, node: ast.Assert) -> ast.AST:
         message = self.defer(syntax.clone(node.msg)) if node.msg else syntax.constant(None)
