@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from typing import Any
 
 import numpy as np
@@ -128,8 +127,8 @@ class TensorArray(CompositeTensor):
         return ListedElements(self._dtype, self.flow, self._dynamic_size, size)
 
     def _with(self, elements: EagerElements | ListedElements, shape: TensorShape) -> TensorArray:
-        array = self if elements is self._elements else copy.copy(self)
-        array._elements, array._element_shape = elements, shape
+        array = self if elements is self._elements else object.__new__(TensorArray)
+        vars(array).update(vars(self), _elements=elements, _element_shape=shape)
         return array
 
     def identity(self) -> TensorArray:
