@@ -12,6 +12,7 @@ from tensorflow.python.ops.arithmetic_ops import floordiv as floordiv
 from tensorflow.python.ops.arithmetic_ops import floormod as floormod
 from tensorflow.python.ops.arithmetic_ops import maximum as maximum
 from tensorflow.python.ops.arithmetic_ops import minimum as minimum
+from tensorflow.python.ops.arithmetic_ops import mod as mod
 from tensorflow.python.ops.arithmetic_ops import multiply as multiply
 from tensorflow.python.ops.arithmetic_ops import multiply_no_nan as multiply_no_nan
 from tensorflow.python.ops.arithmetic_ops import pow as pow
@@ -106,5 +107,3 @@ from tensorflow.python.ops.statistics_ops import reduce_logsumexp as reduce_logs
 from tensorflow.python.ops.statistics_ops import reduce_std as reduce_std
 from tensorflow.python.ops.statistics_ops import reduce_variance as reduce_variance
 from tensorflow.python.ops.statistics_ops import zero_fraction as zero_fraction
-
-mod = floormod

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tensorflow.python.framework import dtypes, raw
-from tensorflow.python.framework.conversion import convert_to_tensor
+from tensorflow.python.framework.conversion import convert_to_tensor, is_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 
 
@@ -39,6 +39,8 @@ def softsign(features: TensorLike, name: str | None = None) -> Tensor:
 
 def leaky_relu(features: TensorLike, alpha: float = 0.2, name: str | None = None) -> Tensor:
     """Multiplies the negative elements by `alpha`. Integers give float32."""
+    if is_tensor(alpha):
+        raise TypeError(f"leaky_relu: `alpha` must be a number, but is {alpha!r}")
     features = convert_to_tensor(features)
     if features.dtype.is_integer:
         features = raw.Cast(features, dtypes.float32)

@@ -82,6 +82,8 @@ def test_limits(function):
     np.testing.assert_array_equal(tape.gradient(y, x).numpy()[:4], [0, 0, 1, 1])
 
 
-def test_gelu_needs_floats():
+def test_mistakes():
+    with pytest.raises(TypeError, match="alpha"):
+        ops.leaky_relu([1.0], tf.Variable(0.1))
     with pytest.raises(ValueError, match="int32"):
         ops.gelu([1])

@@ -43,6 +43,9 @@ def floormod(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
     return raw.FloorMod(x, y, name=name)
 
 
+mod = floormod
+
+
 def truncatediv(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
     """Returns `x / y` rounded towards zero, in the operands' dtype."""
     return raw.TruncateDiv(x, y, name=name)

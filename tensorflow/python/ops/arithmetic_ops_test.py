@@ -86,6 +86,7 @@ test_broadcasting = table_test(
 )
 
 ODD = np.float32([np.nan, np.inf, -1, 0])
+EXTREME = np.complex128([1e-300, 1e120, 1e300]) * (1 + 1j)
 SIGNED = np.float32([[7.5], [-7.5]]), np.float32([2, -2])
 
 test_edges = table_test(
@@ -116,6 +117,7 @@ test_edges = table_test(
             gradients=0,
         ),
         Case(tf.math.xdivy, np.divide, np.float32([0, 1]), np.float32([2, 3]), name="zero"),
+        Case(tf.divide, [0.5j] * 3, EXTREME * 1j, EXTREME * 2, gradients=0, name="extreme"),
         Case(tf.add, [b"ac", b"bc"], np.array([b"a", b"b"]), "c"),
     ]
 )
