@@ -1,5 +1,6 @@
 """The building blocks of neural networks."""
 
+from tensorflow.nn import experimental as experimental
 from tensorflow.python.ops.activation_ops import crelu as crelu
 from tensorflow.python.ops.activation_ops import elu as elu
 from tensorflow.python.ops.activation_ops import gelu as gelu
@@ -65,4 +66,3 @@ from tensorflow.python.ops.sort_ops import top_k as top_k
 from tensorflow.python.ops.statistics_ops import l2_normalize as l2_normalize
 from tensorflow.python.ops.statistics_ops import zero_fraction as zero_fraction
 from tensorflow.python.random.dropout import dropout as dropout
-from tensorflow.nn import experimental as experimental
