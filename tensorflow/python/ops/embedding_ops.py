@@ -13,8 +13,12 @@ from tensorflow.python.ops.gather_ops import gather
 
 def _gather_from_shards(shards: Sequence[Any], ids: Tensor) -> Tensor:
     flat = raw.Reshape(ids, [-1])
-    homes = raw.Cast(flat % len(shards), DstT=dtypes.int32)
-    wanted = raw.DynamicPartition(flat // len(shards), homes, len(shards))
+    heights = raw.Pack([raw.Shape(shard, flat.dtype)[0] for shard in shards])
+    starts = raw.Cumsum(heights, 0, exclusive=True)
+    # An id out of range goes to the first or the last shard, whose gather reports it.
+    is_past = raw.GreaterEqual(flat[:, None], starts[1:])
+    homes = raw.Sum(raw.Cast(is_past, DstT=dtypes.int32), 1)
+    wanted = raw.DynamicPartition(flat - raw.GatherV2(starts, homes, 0), homes, len(shards))
     places = raw.DynamicPartition(raw.Range(0, raw.Size(flat), 1), homes, len(shards))
     rows = raw.DynamicStitch(places, [gather(*pair) for pair in zip(shards, wanted)])
     return raw.Reshape(rows, raw.ConcatV2([raw.Shape(ids), raw.Shape(rows)[1:]], 0))
@@ -25,7 +29,7 @@ def embedding_lookup(
 ) -> Tensor:
     """Returns the rows `ids` of a table, each scaled down to a length of at most `max_norm`.
 
-    `params` may be a list of n shards. Row i is then row i // n of shard i % n.
+    `params` may be a list of shards, which hold consecutive runs of the rows.
     """
     shards = params if isinstance(params, (list, tuple)) else [params]
     if params is None or not shards:

@@ -39,6 +39,7 @@ test_permute = table_test(
             np.int64([2, 3]),
         ),
         Case(tf.roll, np.roll, floats(3, 4, 2), np.int32([1, -5, 7]), np.int32([0, -2, 0])),
+        Case(lambda x: tf.roll(x, 5, 1), lambda x: np.roll(x, 5, 1), floats(3, 1000)),
         Case(lambda x: tf.roll(x, 2, 0), lambda x: x, floats(0, 2)),
     ]
 )

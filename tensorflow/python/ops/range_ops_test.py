@@ -9,6 +9,7 @@ INVALID = tf.errors.InvalidArgumentError
 
 test_range = table_test(
     [
+        Case(lambda: tf.range(-7, 300_000, 3), np.arange(-7, 300_000, 3)),
         Case(tf.range, np.int32([0, 1, 2]), np.int32(3), static_shape=False),
         Case(
             tf.range,

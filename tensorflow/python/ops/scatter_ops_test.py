@@ -100,12 +100,16 @@ def test_coordinates_of_variables(name, function):
         np.testing.assert_array_equal(variable.numpy(), array)
 
 
-def test_large_sums_keep_the_order_of_the_updates():
+@pytest.mark.parametrize("shape", [(7, 5), (7, 20), (9000, 1)])
+def test_large_sums_keep_the_order_of_the_updates(shape):
     random = np.random.default_rng(0)
-    rows, updates = random.integers(7, size=20_000), random.random([20_000, 5], np.float32)
-    expected = np.zeros([7, 5], np.float32)
+    rows, updates = (
+        random.integers(shape[0], size=40_000),
+        random.random([40_000, shape[1]], np.float32),
+    )
+    expected = np.zeros(shape, np.float32)
     np.add.at(expected, rows, updates)
-    np.testing.assert_array_equal(tf.scatter_nd(rows[:, None], updates, [7, 5]), expected)
+    np.testing.assert_array_equal(tf.scatter_nd(rows[:, None], updates, shape), expected)
 
 
 def test_extremes_keep_nan():

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
 
 #include "tensorflow/core/framework/element_types.h"
 #include "tensorflow/core/kernels/cpu/movement/move_bytes.h"
@@ -10,6 +11,9 @@
 
 namespace rillflow {
 namespace {
+
+// How many rows ahead memory is asked for.
+constexpr int64_t kLookAhead = 8;
 
 // Returns the number of the first tuple with a coordinate out of range, or -1.
 int64_t Flatten(const Tensor& indices, IntSpan limits, const Tensor& rows) {
@@ -49,7 +53,6 @@ std::string DescribePosition(int64_t position, const Shape& shape) {
 template <int kBytes>
 void GatherPlain(const char* from, const int64_t* rows, int64_t count, int64_t bytes, char* to) {
   if (kBytes > 0) bytes = kBytes;
-  constexpr int64_t kLookAhead = 4;
   for (int64_t i = 0; i < count; ++i, to += bytes) {
     if (rows[i] == kNoRow) [[unlikely]] {
       std::memset(to, 0, bytes);
@@ -73,6 +76,47 @@ void GatherRun(DType dtype, const char* from, const int64_t* rows, int64_t count
     if (rows[i] != kNoRow) CopyElements(dtype, from + rows[i] * bytes, to + i * bytes, width);
   }
 }
+
+// Combines short rows many at a time, since a vector loop is slow on a few elements. The rows of
+// one batch are distinct, so the order of the updates to each is kept.
+class RowBatch {
+ public:
+  static constexpr int64_t kLongestRow = 31;
+
+  RowBatch(Loop combine, char* target, int64_t width, int64_t bytes)
+      : combine_(combine), target_(target), width_(width), bytes_(bytes) {}
+
+  void Add(int64_t row, const char* update) {
+    if (count_ == kCapacity || is_taken_[row & kSlotMask]) Flush();
+    is_taken_[row & kSlotMask] = true;
+    MoveBytes(target_ + row * bytes_, values_ + count_ * bytes_, bytes_);
+    MoveBytes(update, updates_ + count_ * bytes_, bytes_);
+    rows_[count_++] = row;
+  }
+
+  void Flush() {
+    if (count_ == 0) return;
+    const void* operands[] = {values_, updates_};
+    combine_(operands, values_, count_ * width_, 0);
+    for (int64_t i = 0; i < count_; ++i) {
+      MoveBytes(values_ + i * bytes_, target_ + rows_[i] * bytes_, bytes_);
+      is_taken_[rows_[i] & kSlotMask] = false;
+    }
+    count_ = 0;
+  }
+
+ private:
+  static constexpr int64_t kCapacity = 64, kSlotMask = 4095;
+
+  const Loop combine_;
+  char* const target_;
+  const int64_t width_, bytes_;
+  int64_t count_ = 0;
+  int64_t rows_[kCapacity];
+  bool is_taken_[kSlotMask + 1] = {};
+  alignas(16) char values_[kCapacity * kLongestRow];
+  alignas(16) char updates_[kCapacity * kLongestRow];
+};
 
 }  // namespace
 
@@ -128,11 +172,20 @@ void ScatterRows(const Tensor& updates, const Tensor& rows, Loop combine, int64_
   const uint64_t owned = (limit + tasks - 1) / tasks;
   ParallelFor(limit, owned, [&](int64_t begin, int64_t end) {
     const int64_t* row = rows.data<int64_t>();
+    std::optional<RowBatch> batch;
+    if (combine && bytes <= RowBatch::kLongestRow) {
+      batch.emplace(combine, target.mutable_data<char>(), width, bytes);
+    }
     for (int64_t i = 0; i < count; ++i) {
+      if (i + kLookAhead < count) {
+        __builtin_prefetch(target.data<char>() + row[i + kLookAhead] * bytes);
+      }
       if (row[i] < begin || row[i] >= end) continue;
       const char* update = source.data<char>() + i * step;
       char* place = target.mutable_data<char>() + row[i] * bytes;
-      if (combine) {
+      if (batch) {
+        batch->Add(row[i], update);
+      } else if (combine) {
         const void* operands[] = {place, update};
         combine(operands, place, width, 0);
       } else if (kPlainData.contains(dtype)) {
@@ -141,6 +194,7 @@ void ScatterRows(const Tensor& updates, const Tensor& rows, Loop combine, int64_
         CopyElements(dtype, update, place, width);
       }
     }
+    if (batch) batch->Flush();
   });
 }
 

@@ -10,13 +10,23 @@
 namespace rillflow {
 namespace {
 
-template <typename T, typename Formula>
-void Generate(const Tensor& output, Formula formula) {
-  ParallelFor(output.size(), GrainForCost(2), [&](int64_t begin, int64_t end) {
-    const Formula local = formula;
+// Sets output[i] to first + i * step.
+template <typename T, typename Number>
+void Generate(Number first, Number step, const Tensor& output) {
+  // Counting in doubles is exact, and unlike int64 they convert to floats in vectors.
+  using Counter = std::conditional_t<std::is_integral_v<Number>, Number, double>;
+  ParallelFor(output.size(), GrainForCost(2), [=, &output](int64_t begin, int64_t end) {
+    const auto at = [=](Counter i) {
+      return ConvertElement<T>(first + static_cast<Number>(i) * step);
+    };
     T* elements = output.mutable_data<T>();
-#pragma GCC unroll 4
-    for (int64_t i = begin; i < end; ++i) elements[i] = ConvertElement<T>(local(i));
+    // The compiler vectorizes a loop of known length.
+    constexpr int kRun = 16;
+    for (; begin + kRun <= end; begin += kRun) {
+      const Counter base = begin;
+      for (int i = 0; i < kRun; ++i) elements[begin + i] = at(base + i);
+    }
+    for (; begin < end; ++begin) elements[begin] = at(begin);
   });
 }
 
@@ -54,9 +64,10 @@ int64_t RangeSize(const Tensor& start, const Tensor& limit, const Tensor& delta)
 void FillRange(const Tensor& start, const Tensor& delta, const Tensor& output) {
   VisitDType<kReal>(output.dtype(), [&]<typename T>() {
     // Unsigned arithmetic wraps to the right answer even where i * delta alone overflows.
-    using Number = std::conditional_t<std::is_integral_v<T>, uint64_t, Widened<T>>;
+    using Unsigned = std::conditional_t<sizeof(T) <= 4, uint32_t, uint64_t>;
+    using Number = std::conditional_t<std::is_integral_v<T>, Unsigned, Widened<T>>;
     const Number first = *start.data<T>(), step = *delta.data<T>();
-    Generate<T>(output, [=](int64_t i) { return first + static_cast<Number>(i) * step; });
+    Generate<T>(first, step, output);
   });
 }
 
@@ -64,7 +75,7 @@ void FillEvenlySpaced(const Tensor& start, const Tensor& stop, const Tensor& out
   VisitDType<kFloating>(output.dtype(), [&]<typename T>() {
     const Widened<T> first = *start.data<T>(), last = *stop.data<T>();
     const Widened<T> step = (last - first) / (output.size() - 1);
-    Generate<T>(output, [=](int64_t i) { return first + i * step; });
+    Generate<T>(first, step, output);
     output.mutable_data<T>()[output.size() - 1] = *stop.data<T>();
     output.mutable_data<T>()[0] = *start.data<T>();
   });

@@ -66,7 +66,8 @@ TEST(StridedCopyTest, TransposesOnEveryTarget) {
   for (int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     for (DType dtype : kOneOfEachSize) {
-      for (const Dims& dims : {Dims{2, 301, 277}, Dims{3, 33, 17}, Dims{1, 3, 9000}}) {
+      for (const Dims& dims :
+           {Dims{2, 301, 277}, Dims{3, 33, 17}, Dims{1, 70, 1024}, Dims{1, 3, 9000}}) {
         const Tensor input = RandomBytes(dtype, dims, random);
         ExpectCopied(Permute(dims, perm), input, {0, Permute(Strides(dims), perm)},
                      Transpose(input, perm));

@@ -1,4 +1,6 @@
 #include <cstdint>
+#include <cstring>
+#include <iterator>
 
 #include "tensorflow/core/kernels/cpu/movement/plane.h"
 
@@ -97,7 +99,23 @@ namespace rillflow {
 
 HWY_EXPORT(TransposePlane);
 
-void CopyTransposedPlane(const Plane& plane) { HWY_DYNAMIC_DISPATCH(TransposePlane)(plane); }
+void CopyTransposedPlane(const Plane& plane) {
+  // Source lines a large power of two apart share a cache set, and would evict each other before
+  // they were used up. Such a plane is first copied whole into a compact one.
+  constexpr int64_t kConflictingDistance = 1024, kCacheWays = 8;
+  alignas(64) char compact[20 << 10];
+  const int64_t run = plane.rows * plane.element_bytes;
+  Plane staged = plane;
+  if (plane.from_column % kConflictingDistance == 0 && plane.columns > kCacheWays &&
+      plane.columns * run <= std::ssize(compact)) {
+    for (int64_t i = 0; i < plane.columns; ++i) {
+      std::memcpy(compact + i * run, plane.from + i * plane.from_column, run);
+    }
+    staged.from = compact;
+    staged.from_column = run;
+  }
+  HWY_DYNAMIC_DISPATCH(TransposePlane)(staged);
+}
 
 }  // namespace rillflow
 #endif
