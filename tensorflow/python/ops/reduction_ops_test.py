@@ -157,7 +157,7 @@ test_positions = table_test(
 
 
 def scan(function, x, axis, exclusive=False, reverse=False, **settings):
-    def reference(x):
+    def reference(x, *_):
         rows = np.moveaxis(x, axis, 0)[:: -1 if reverse else 1]
         combine = np.add if function is tf.cumsum else np.multiply
         if exclusive:

@@ -23,9 +23,9 @@ OpDef& ScanOp(std::string_view name, Reducer reducer) {
       .Cpu([reducer](KernelContext& context) {
         const Tensor& x = context.input(0);
         const int axis = CanonicalAxis(context.input(1).IntAt(0), x.rank());
-        Scan(reducer, x.dtype(), x.data(), ViewAlong(x.shape().dims(), axis),
+        Scan(reducer, x, axis,
              {context.attr("exclusive").as_bool(), context.attr("reverse").as_bool()},
-             context.output().mutable_data());
+             context.output());
       });
 }
 

@@ -14,6 +14,7 @@ tf_cc_library(
     ],
     hdrs = [
         "accumulator.h",
+        "half_precision.h",
         "loops.h",
         "reduce.h",
         "reducer.h",
@@ -21,6 +22,7 @@ tf_cc_library(
     copts = VECTORIZE,
     deps = [
         "//tensorflow/core/framework:tensor",
+        "//tensorflow/core/kernels/cpu/elementwise:cast",
         "//third_party:highway",
     ],
 )

@@ -43,6 +43,10 @@ struct Lanewise {
     Vector<T> x;
     if constexpr (kIsHalf<T>) {
       x = hn::PromoteTo(d, elements);
+      if constexpr (HWY_TARGET == HWY_SSE2 && std::is_same_v<T, Float16>) {
+        // Highway's emulation reads the exponent of infinity and NaN as an ordinary one.
+        x = hn::Or(x, hn::IfThenElseZero(hn::Ge(hn::Abs(x), hn::Set(d, 0x1p16f)), hn::Inf(d)));
+      }
     } else {
       x = elements;
     }

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "tensorflow/core/kernels/cpu/reduction/accumulator.h"
+#include "tensorflow/core/kernels/cpu/reduction/reduce.h"
+#include "tensorflow/core/kernels/cpu/reduction/half_precision.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
 namespace rillflow {
@@ -41,10 +43,16 @@ void ScanColumns(const void* input, void* output, int64_t length, int64_t width,
 
 }  // namespace
 
-void Scan(Reducer reducer, DType dtype, const void* input, AxisView view, ScanOptions options,
-          void* output) {
-  if (view.outer == 0 || view.length == 0 || view.inner == 0) return;
-  const auto loop = VisitDType<kNumeric>(dtype, [&]<typename T>() {
+void Scan(Reducer reducer, const Tensor& input, int axis, ScanOptions options, const Tensor& output) {
+  if (input.size() == 0) return;
+  const DType dtype = input.dtype();
+  if (kHalves.contains(dtype)) {
+    return ComputeInFloat32(input, output, [&](const Tensor& from, const Tensor& to) {
+      Scan(reducer, from, axis, options, to);
+    });
+  }
+  const AxisView view = ViewAlong(input.shape().dims(), axis);
+  const auto loop = VisitDType<kFullFloats | kIntegers | kComplex>(dtype, [&]<typename T>() {
     return reducer == Reducer::kProd ? ScanColumns<AccumulatorFor<Reducer::kProd, T>>
                                      : ScanColumns<AccumulatorFor<Reducer::kSum, T>>;
   });
@@ -55,7 +63,7 @@ void Scan(Reducer reducer, DType dtype, const void* input, AxisView view, ScanOp
     for (int64_t task = begin; task < end; ++task) {
       const int64_t column = task % tiles * kTile, row = task / tiles * view.length + first_row;
       const int64_t offset = (row * view.inner + column) * DTypeSize(dtype);
-      loop(static_cast<const char*>(input) + offset, static_cast<char*>(output) + offset,
+      loop(input.data<char>() + offset, output.mutable_data<char>() + offset,
            view.length, std::min(kTile, view.inner - column),
            options.reverse ? -view.inner : view.inner, options.exclusive);
     }

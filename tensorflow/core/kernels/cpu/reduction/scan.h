@@ -1,6 +1,7 @@
 #pragma once
 
-#include "tensorflow/core/kernels/cpu/reduction/reduce.h"
+#include "tensorflow/core/framework/tensor.h"
+#include "tensorflow/core/kernels/cpu/reduction/reducer.h"
 
 namespace rillflow {
 
@@ -10,8 +11,7 @@ struct ScanOptions {
   bool reverse = false;
 };
 
-// Running sums (kSum) or products (kProd) along the middle axis, for any numeric dtype.
-void Scan(Reducer reducer, DType dtype, const void* input, AxisView view, ScanOptions options,
-          void* output);
+// Running sums (kSum) or products (kProd) along `axis`, for any numeric dtype.
+void Scan(Reducer reducer, const Tensor& input, int axis, ScanOptions options, const Tensor& output);
 
 }  // namespace rillflow

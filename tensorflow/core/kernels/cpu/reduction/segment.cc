@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tensorflow/core/kernels/cpu/reduction/accumulator.h"
+#include "tensorflow/core/kernels/cpu/reduction/half_precision.h"
 #include "tensorflow/core/platform/allocator.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
@@ -64,7 +65,13 @@ void Fill(EmptySegment empty, int64_t count, void* output) {
 
 void ReduceSegments(Reducer reducer, const Tensor& data, const Tensor& ids, EmptySegment empty,
                     const Tensor& output) {
-  const auto loops = VisitAccumulator<kNumeric, kReal>(reducer, data.dtype(), []<typename A>() {
+  // An empty segment's maximum or minimum depends on the dtype, so those keep theirs.
+  if (kHalves.contains(data.dtype()) && reducer != Reducer::kMax && reducer != Reducer::kMin) {
+    return ComputeInFloat32(data, output, [&](const Tensor& from, const Tensor& to) {
+      ReduceSegments(reducer, from, ids, empty, to);
+    });
+  }
+  const auto loops = VisitAccumulator<kFullFloats | kIntegers | kComplex, kReal>(reducer, data.dtype(), []<typename A>() {
     return SegmentLoops{Gather<A>, Scatter<A>, Fill<A>};
   });
   const int64_t segments = output.dim(0), count = ids.size();
