@@ -200,7 +200,9 @@ def test_equal_extremes_share_the_gradient():
 
 
 def test_the_gradient_of_a_long_half_mean_does_not_vanish():
-    np.testing.assert_allclose(gradient(tf.reduce_mean, np.ones(70000, np.float16)), 1 / 70000, 1e-2)
+    np.testing.assert_allclose(
+        gradient(tf.reduce_mean, np.ones(70000, np.float16)), 1 / 70000, 1e-2
+    )
 
 
 def test_reducing_everything_gives_a_scalar_at_any_rank():

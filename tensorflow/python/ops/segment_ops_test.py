@@ -60,7 +60,9 @@ test_unsorted = table_test(
             unsorted(kind, floats(0, 2), [], 2, gradients=0),
             unsorted(kind, floats(2, 2), [-1, -1], 0),
             unsorted(kind, floats(200, 600), ints(200, low=0, high=70), 70, gradients=0),
-            unsorted(kind, np.array([1, np.nan, 2, -np.inf], np.float32), [0, 0, 0, 1], 2, gradients=0),
+            unsorted(
+                kind, np.array([1, np.nan, 2, -np.inf], np.float32), [0, 0, 0, 1], 2, gradients=0
+            ),
         )
     ]
     + [

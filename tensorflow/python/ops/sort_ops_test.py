@@ -57,7 +57,11 @@ test_sorts = table_test(
 test_top_k = table_test(
     [
         *[top_k(floats(2, 3, 5), k, gradients=2) for k in (0, 2, 5)],
-        *[top_k(x, k) for x in (floats(40, 2000), ints(3, 2000), np.arange(2000)) for k in (1, 30, 500)],
+        *[
+            top_k(x, k)
+            for x in (floats(40, 2000), ints(3, 2000), np.arange(2000))
+            for k in (1, 30, 500)
+        ],
         top_k(np.array(AWKWARD * 50, np.float32), 3),
         Case(tf.math.top_k, ([7], [1]), np.array([1, 7]), np.int16(1), static_shape=False),
         Case(

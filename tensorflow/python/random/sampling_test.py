@@ -20,7 +20,14 @@ def _seed():
 test_table = table_test(
     [
         Case(tf.random.stateless_uniform, UNIFORM, [5], SEED, dtype=tf.float32),
-        Case(tf.random.stateless_uniform, UNIFORM, np.array([5]), SEED, dtype=tf.float32, static_shape=False),
+        Case(
+            tf.random.stateless_uniform,
+            UNIFORM,
+            np.array([5]),
+            SEED,
+            dtype=tf.float32,
+            static_shape=False,
+        ),
         Case(tf.random.stateless_normal, np.zeros([2, 0]), [2, 0], SEED, dtype=tf.float32),
         Case(
             lambda low, high: tf.random.stateless_uniform([5], SEED, low, high, low.dtype),
@@ -30,7 +37,7 @@ test_table = table_test(
         ),
         Case(
             tf.nn.experimental.stateless_dropout,
-            lambda x, rate, _: x / (1 - rate) * (UNIFORM >= rate),
+            lambda x, rate, _: x / (1 - rate) * (rate <= UNIFORM),
             floats(5),
             np.float32(0.25),
             SEED,
@@ -83,7 +90,9 @@ def test_without_seeds_nothing_repeats():
     for _ in range(3):
         tf.random.set_seed(None)
         samples.add(tf.random.uniform([4]).numpy().tobytes())
-        samples.add(tf.random.Generator.from_non_deterministic_state().uniform([4]).numpy().tobytes())
+        samples.add(
+            tf.random.Generator.from_non_deterministic_state().uniform([4]).numpy().tobytes()
+        )
     assert len(samples) == 6
 
 
@@ -172,9 +181,20 @@ def test_an_initializer_is_remade_from_its_config(initializer):
         (lambda: tf.random.stateless_uniform([2], [1, 2, 3]), InvalidArgumentError),
         (lambda: tf.random.stateless_uniform([2], SEED, dtype=tf.int32), ValueError),
         (lambda: tf.random.stateless_uniform([2], SEED, alg="dice"), ValueError),
-        (lambda: tf.random.stateless_normal([2], SEED, alg="threefry"), tf.errors.UnimplementedError),
-        (lambda: tf.raw_ops.StatelessRandomNormalV2(shape=[1], key=[1], counter=[1], alg=1), InvalidArgumentError),
-        (lambda: tf.raw_ops.RngReadAndSkip(resource=tf.Variable(np.int64(1)).handle, alg=1, delta=1), InvalidArgumentError),
+        (
+            lambda: tf.random.stateless_normal([2], SEED, alg="threefry"),
+            tf.errors.UnimplementedError,
+        ),
+        (
+            lambda: tf.raw_ops.StatelessRandomNormalV2(shape=[1], key=[1], counter=[1], alg=1),
+            InvalidArgumentError,
+        ),
+        (
+            lambda: tf.raw_ops.RngReadAndSkip(
+                resource=tf.Variable(np.int64(1)).handle, alg=1, delta=1
+            ),
+            InvalidArgumentError,
+        ),
         (lambda: tf.random.Generator(state=[1, 2], alg="philox"), ValueError),
         (lambda: tf.nn.dropout([1.0], 1.0), ValueError),
         (lambda: tf.nn.dropout([1.0], [0.1]), ValueError),

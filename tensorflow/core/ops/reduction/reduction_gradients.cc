@@ -60,9 +60,9 @@ Value ReducedCount(const GradContext& context, DType dtype) {
     for (int64_t axis : *axes) reduced.dims().push_back(context.input_shape(0)[axis]);
     if (reduced.is_fully_defined()) return Scalar(dtype, reduced.num_elements());
   }
-  return Cast(
-      CountRatio(ElementsOf(context.ShapeOfInput(0, kSize)), ElementsOf(context.ShapeOfOutput(0, kSize))),
-      dtype);
+  return Cast(CountRatio(ElementsOf(context.ShapeOfInput(0, kSize)),
+                         ElementsOf(context.ShapeOfOutput(0, kSize))),
+              dtype);
 }
 
 // For each element, the product of the others along `axis`. It needs no division, so zeros are

@@ -22,6 +22,7 @@ tf_cc_library(
         ":philox",
         "//tensorflow/core/framework:tensor",
         "//tensorflow/core/kernels/cpu/elementwise:cast",
+        "//tensorflow/core/kernels/cpu/elementwise:formula",
     ],
 )
 

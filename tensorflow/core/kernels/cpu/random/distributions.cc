@@ -8,6 +8,7 @@
 
 #include "tensorflow/core/framework/element_types.h"
 #include "tensorflow/core/kernels/cpu/elementwise/cast.h"
+#include "tensorflow/core/kernels/cpu/elementwise/formula.h"
 #include "tensorflow/core/platform/allocator.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
@@ -120,9 +121,11 @@ void AccumulateWeights(double* row, int64_t classes) {
   double highest = -INFINITY, total = 0;
   for (int64_t c = 0; c < classes; ++c) highest = row[c] > highest ? row[c] : highest;
   for (int64_t c = 0; c < classes; ++c) {
-    if (row[c] > -INFINITY) total += row[c] == highest ? 1 : std::exp(row[c] - highest);
-    row[c] = total;
+    row[c] = !(row[c] > -INFINITY) ? -INFINITY : row[c] == highest ? 0 : row[c] - highest;
   }
+  const void* exponents = row;
+  FormulaLoop(Formula::kExp, DType::kFloat64)(&exponents, row, classes, 0);
+  for (int64_t c = 0; c < classes; ++c) row[c] = total += row[c];
 }
 
 }  // namespace

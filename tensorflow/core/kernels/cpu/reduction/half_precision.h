@@ -11,9 +11,11 @@ template <typename Compute>
 void ComputeInFloat32(const Tensor& input, const Tensor& output, const Compute& compute) {
   const Tensor wide_input(DType::kFloat32, input.shape());
   const Tensor wide_output(DType::kFloat32, output.shape());
-  CastElements(input.dtype(), input.data(), DType::kFloat32, wide_input.mutable_data(), input.size());
+  CastElements(input.dtype(), input.data(), DType::kFloat32, wide_input.mutable_data(),
+               input.size());
   compute(wide_input, wide_output);
-  CastElements(DType::kFloat32, wide_output.data(), output.dtype(), output.mutable_data(), output.size());
+  CastElements(DType::kFloat32, wide_output.data(), output.dtype(), output.mutable_data(),
+               output.size());
 }
 
 }  // namespace rillflow

@@ -42,28 +42,37 @@ bool Matches(T x, T extreme) {
 
 constexpr int64_t kTile = 1024;
 
-// Finds each of up to kTile extremes in its column.
 template <typename T>
-void Locate(const void* input, const void* found, int64_t length, int64_t width, int64_t stride,
+int64_t LocateInRow(const T* row, int64_t length, T extreme) {
+  // A test of a whole chunk has no branches, so the compiler vectorizes it.
+  constexpr int kChunk = 32;
+  int64_t start = 0;
+  for (; start + kChunk < length; start += kChunk) {
+    Bits<T> any = 0;
+    for (int i = 0; i < kChunk; ++i) any |= -Bits<T>{Matches(row[start + i], extreme)};
+    if (any) break;
+  }
+  uint32_t matches = 0;
+  for (int i = std::min<int64_t>(kChunk, length - start) - 1; i >= 0; --i) {
+    matches = 2 * matches + Matches(row[start + i], extreme);
+  }
+  return start + std::countr_zero(matches);
+}
+
+// Finds each of `count` extremes in its column or, if `stride` is 1, in its row.
+template <typename T>
+void Locate(const void* input, const void* found, int64_t length, int64_t count, int64_t stride,
             int64_t* positions) {
   const T* elements = static_cast<const T*>(input);
   const T* extremes = static_cast<const T*>(found);
   if (stride == 1) {
-    // A test of a whole chunk has no branches, so the compiler vectorizes it.
-    constexpr int kChunk = 32;
-    int64_t i = 0;
-    for (; i + kChunk < length; i += kChunk) {
-      Bits<T> any = 0;
-      for (int j = 0; j < kChunk; ++j) any |= -Bits<T>{Matches(elements[i + j], *extremes)};
-      if (any) break;
-    }
-    for (int64_t j = std::min(i + kChunk, length) - 1; j >= i; --j) {
-      *positions = Matches(elements[j], *extremes) ? j : *positions;
+    for (int64_t r = 0; r < count; ++r) {
+      positions[r] = LocateInRow(elements + r * length, length, extremes[r]);
     }
     return;
   }
   for (int64_t r = length - 1; r >= 0; --r) {
-    for (int64_t c = 0; c < width; ++c) {
+    for (int64_t c = 0; c < count; ++c) {
       if (Matches(elements[r * stride + c], extremes[c])) positions[c] = r;
     }
   }
@@ -172,7 +181,7 @@ void FindExtremes(Reducer reducer, const Tensor& input, AxisView view, const Ten
       std::fill_n(found, stop - start, 0);
       for (int64_t i = start, width; i < stop; i += width) {
         const int64_t column = i % view.inner;
-        width = std::min(view.inner - column, stop - i);
+        width = view.inner == 1 ? stop - i : std::min(view.inner - column, stop - i);
         locate(input.data<char>() + ((i - column) * view.length + column) * element_size,
                &extremes[i * element_size], view.length, width, view.inner, found + (i - start));
       }

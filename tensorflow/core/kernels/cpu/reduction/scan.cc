@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "tensorflow/core/kernels/cpu/reduction/accumulator.h"
-#include "tensorflow/core/kernels/cpu/reduction/reduce.h"
 #include "tensorflow/core/kernels/cpu/reduction/half_precision.h"
+#include "tensorflow/core/kernels/cpu/reduction/reduce.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
 namespace rillflow {
@@ -43,7 +43,8 @@ void ScanColumns(const void* input, void* output, int64_t length, int64_t width,
 
 }  // namespace
 
-void Scan(Reducer reducer, const Tensor& input, int axis, ScanOptions options, const Tensor& output) {
+void Scan(Reducer reducer, const Tensor& input, int axis, ScanOptions options,
+          const Tensor& output) {
   if (input.size() == 0) return;
   const DType dtype = input.dtype();
   if (kHalves.contains(dtype)) {
@@ -63,9 +64,9 @@ void Scan(Reducer reducer, const Tensor& input, int axis, ScanOptions options, c
     for (int64_t task = begin; task < end; ++task) {
       const int64_t column = task % tiles * kTile, row = task / tiles * view.length + first_row;
       const int64_t offset = (row * view.inner + column) * DTypeSize(dtype);
-      loop(input.data<char>() + offset, output.mutable_data<char>() + offset,
-           view.length, std::min(kTile, view.inner - column),
-           options.reverse ? -view.inner : view.inner, options.exclusive);
+      loop(input.data<char>() + offset, output.mutable_data<char>() + offset, view.length,
+           std::min(kTile, view.inner - column), options.reverse ? -view.inner : view.inner,
+           options.exclusive);
     }
   });
 }

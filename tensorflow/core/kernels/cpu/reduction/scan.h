@@ -12,6 +12,7 @@ struct ScanOptions {
 };
 
 // Running sums (kSum) or products (kProd) along `axis`, for any numeric dtype.
-void Scan(Reducer reducer, const Tensor& input, int axis, ScanOptions options, const Tensor& output);
+void Scan(Reducer reducer, const Tensor& input, int axis, ScanOptions options,
+          const Tensor& output);
 
 }  // namespace rillflow

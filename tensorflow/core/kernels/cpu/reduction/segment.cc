@@ -71,28 +71,31 @@ void ReduceSegments(Reducer reducer, const Tensor& data, const Tensor& ids, Empt
       ReduceSegments(reducer, from, ids, empty, to);
     });
   }
-  const auto loops = VisitAccumulator<kFullFloats | kIntegers | kComplex, kReal>(reducer, data.dtype(), []<typename A>() {
-    return SegmentLoops{Gather<A>, Scatter<A>, Fill<A>};
-  });
+  const auto loops = VisitAccumulator<kFullFloats | kIntegers | kComplex, kReal>(
+      reducer, data.dtype(),
+      []<typename A>() { return SegmentLoops{Gather<A>, Scatter<A>, Fill<A>}; });
   const int64_t segments = output.dim(0), count = ids.size();
-  const Scratch<int64_t> wide_ids(count);
-  VisitDType<kSignedIntegers>(
-      ids.dtype(), [&]<typename T>() { std::copy_n(ids.data<T>(), count, wide_ids.data()); });
-  for (int64_t i = 0; i < count; ++i) {
-    RF_REQUIRE(wide_ids[i] < segments, "a segment id must be less than the number of segments, ",
-               segments, ", but element ", i, " of segment_ids is ", wide_ids[i]);
+  const Tensor wide = ids.dtype() == DType::kInt64 ? ids : Tensor(DType::kInt64, {count});
+  int64_t* const wide_ids = wide.mutable_data<int64_t>();
+  if (ids.dtype() != DType::kInt64) {
+    CastElements(ids.dtype(), ids.data(), DType::kInt64, wide_ids, count);
   }
-  if (output.size() == 0) return;
+  // An empty output may have any number of segments.
+  const bool counting = output.size() > 0;
+  const Scratch<int64_t> counts(counting ? segments : 0);
+  std::fill_n(counts.data(), counting ? segments : 0, 0);
+  for (int64_t i = 0; i < count; ++i) {
+    const int64_t id = wide_ids[i];
+    RF_REQUIRE(id < segments, "a segment id must be less than the number of segments, ", segments,
+               ", but element ", int64_t{i}, " of segment_ids is ", int64_t{id});
+    if (counting && id >= 0) ++counts[id];
+  }
+  if (!counting) return;
 
-  const Scratch<int64_t> counts(segments);
-  std::fill_n(counts.data(), segments, 0);
-  for (int64_t i = 0; i < count; ++i) {
-    if (wide_ids[i] >= 0) ++counts[wide_ids[i]];
-  }
   const int64_t width = output.size() / segments;
   if (width == 1) {
     loops.fill(empty, segments, output.mutable_data());
-    loops.scatter(data.data(), IntSpan(wide_ids.data(), count), IntSpan(counts.data(), segments),
+    loops.scatter(data.data(), IntSpan(wide_ids, count), IntSpan(counts.data(), segments),
                   output.mutable_data());
     return;
   }
