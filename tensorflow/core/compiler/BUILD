@@ -1,0 +1,15 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+tf_cc_library(
+    name = "compiler",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//tensorflow/core:__pkg__",
+        "//tensorflow/python/bindings:__pkg__",
+    ],
+    deps = [
+        "//tensorflow/core/kernels/cpu/elementwise:cast",
+        "//tensorflow/core/runtime:executor",
+    ],
+)
