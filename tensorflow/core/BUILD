@@ -5,6 +5,7 @@ tf_cc_library(
     name = "core",
     visibility = ["//visibility:public"],
     deps = [
+        "//tensorflow/core/compiler",
         "//tensorflow/core/kernels/cpu/simd:targets",
         "//tensorflow/core/runtime",
     ] + ["//tensorflow/core/" + family for family in subpackages(include = ["ops/*"])],

@@ -8,6 +8,7 @@ tf_py_extension(
     ]),
     copts = ["-Wno-invalid-offsetof"],
     deps = [
+        "//tensorflow/core/compiler",
         "//tensorflow/core/kernels/cpu/elementwise:cast",
         "//tensorflow/core/kernels/cpu/movement",
         "//tensorflow/core/kernels/cpu/simd:targets",

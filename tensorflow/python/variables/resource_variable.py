@@ -31,6 +31,19 @@ def variables_of(handles: list[Tensor]) -> list[ResourceVariable]:
     return [owner for owner in owners if owner is not None]
 
 
+def _initial_tensor(initial_value: Any, dtype: Any, may_lift: bool) -> Tensor:
+    """Returns the eager value. While tracing, the ops that make it are lifted out and run."""
+    value = _core.convert(initial_value() if callable(initial_value) else initial_value, dtype, None, None)
+    if _core.executing_eagerly():
+        return value
+    if not may_lift:
+        raise ValueError("experimental_enable_variable_lifting=False is not supported while tracing.")
+    from tensorflow.python.function import trace_state
+
+    trace_state.note_new_variable()
+    return trace_state.evaluate_now(value)
+
+
 class ResourceVariable(Variable):
     """A variable on one device. Reading shares its memory, and a write copies it if it is shared.
 
@@ -65,24 +78,35 @@ class ResourceVariable(Variable):
         is_on_read = self._synchronization is VariableSynchronization.ON_READ
         self._trainable = not is_on_read if trainable is None else bool(trainable)
         self._shared_name = _core.name_scope() + (name or "Variable")
-        # A variable outlives the trace in which it is made, and no tape sees it being made.
+        value = _initial_tensor(initial_value, dtype, experimental_enable_variable_lifting)
+        self._dtype = value.dtype
+        if shape is None:
+            shape = value.shape if validate_shape else None
+        self._shape = as_shape(shape)
+        self._require_fit(value)
+        # A variable outlives the trace in which it is made.
         with _core.TraceScope(None):
-            value = initial_value() if callable(initial_value) else initial_value
-            value = _core.convert(value, dtype, None, None)
-            self._dtype = value.dtype
-            if shape is None:
-                shape = value.shape if validate_shape else None
-            self._shape = as_shape(shape)
-            self._require_fit(value)
-            self._handle = raw.VarHandleOp(self._dtype, self._shape, debug_name=self._shared_name)
-        _by_handle[self._handle._id] = self
-        if self._trainable:
-            _core.set_trainable(self._handle)
-        self._initialize(value)
-
-    def _initialize(self, value: Tensor) -> None:
-        with _core.TraceScope(None):
+            self._adopt(raw.VarHandleOp(self._dtype, self._shape, debug_name=self._shared_name))
             raw.AssignVariableOp(self._handle, value)
+
+    @classmethod
+    def _of_handle(
+        cls, handle: Tensor, shape: TensorShape, dtype: dtypes.DType, trainable: bool
+    ) -> ResourceVariable:
+        """Returns a variable over an existing handle, such as a function's placeholder."""
+        self = cls.__new__(cls)
+        self._shared_name = "Variable"
+        self._shape, self._dtype, self._trainable, self._constraint = shape, dtype, trainable, None
+        self._synchronization = VariableSynchronization.AUTO
+        self._aggregation = VariableAggregation.NONE
+        self._adopt(handle)
+        return self
+
+    def _adopt(self, handle: Tensor) -> None:
+        self._handle = handle
+        _by_handle.setdefault(handle._id, self)
+        if self._trainable:
+            _core.set_trainable(handle)
 
     def _require_fit(self, value: Tensor) -> None:
         if value._dims != self._shape._dims and not self._shape.is_compatible_with(value.shape):

@@ -1,0 +1,157 @@
+"""One trace of a function."""
+
+from __future__ import annotations
+
+import inspect
+from typing import Any
+
+from tensorflow.python.bindings import _core
+from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.framework.tensor_spec import TensorSpec
+from tensorflow.python.function.arguments import Arguments, Feed, leaves
+from tensorflow.python.function.results import Results
+from tensorflow.python.function.trace_types import Literal
+from tensorflow.python.structure import nest
+from tensorflow.python.trackable.base import TrackableFunction
+from tensorflow.python.variables.resource_variable import variables_of
+
+
+class ConcreteFunction(TrackableFunction):
+    """A graph that can be called like the Python function that it was traced from.
+
+    Arguments that were not tensors may be left out. The tensors may also be passed flat, in order
+    or by their placeholders' names.
+    """
+
+    def __init__(self, tracer: Any, pattern: Arguments, results: Results) -> None:
+        self._tracer = tracer
+        self._pattern = pattern
+        self._results = results
+        self._function = tracer.finish(tracer.graph.name, results.tensors)
+        self._closure = _core.Closure(self._function, self.captured_inputs)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            tensors = Feed(self._pattern, self._bind(args, kwargs)).tensors
+        except TypeError:
+            flat = self._bind_flat(args, kwargs)
+            if flat is None:
+                raise
+            tensors = flat
+        return self._call_flat(tensors)
+
+    def _call_flat(self, tensors: list[Tensor]) -> Any:
+        return self._results.pack(self._closure(tensors))
+
+    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Arguments:
+        names = self._pattern.names
+        given = dict(zip(names[: self._pattern.positional], args))
+        if len(given) < len(args) or given.keys() & kwargs or kwargs.keys() - names:
+            raise TypeError(
+                f"{self._tracer.graph.name} takes the arguments {names}, but got {len(args)} by "
+                f"position and the keywords {sorted(kwargs)}."
+            )
+        given |= kwargs
+        for name, expected in zip(names, self._pattern.values):
+            if name not in given and not all(isinstance(x, Literal) for x in leaves(expected)):
+                raise TypeError(f"{self._tracer.graph.name} is missing the argument `{name}`.")
+        values = [given.get(name, expected) for name, expected in zip(names, self._pattern.values)]
+        return Arguments(names, values, self._pattern.positional)
+
+    def _bind_flat(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Tensor] | None:
+        placeholders = self._tracer.inputs
+        names = [placeholder.name.removesuffix(":0") for placeholder in placeholders]
+        if len(args) > len(names) or kwargs.keys() != set(names[len(args) :]):
+            return None
+        values = [*args, *(kwargs[name] for name in names[len(args) :])]
+        if not all(isinstance(value, Tensor) for value in values):
+            return None
+        specs = [TensorSpec(placeholder.shape, placeholder.dtype) for placeholder in placeholders]
+        return Feed(Arguments(names, specs, 0), Arguments(names, values, 0)).tensors
+
+    @property
+    def name(self) -> bytes:
+        """The name of the graph."""
+        return self._function.name.encode()
+
+    @property
+    def inputs(self) -> list[Tensor]:
+        """The placeholders of the arguments, and then those of the captures."""
+        return self._tracer.inputs + [inner for _, inner in self._tracer.captures]
+
+    @property
+    def outputs(self) -> list[Tensor]:
+        """The symbolic results, flat."""
+        return list(self._results.tensors)
+
+    @property
+    def captured_inputs(self) -> list[Tensor]:
+        """The tensors and handles from outside that each call passes in."""
+        return [outer for outer, _ in self._tracer.captures]
+
+    @property
+    def variables(self) -> tuple[Any, ...]:
+        """The variables that it uses."""
+        return tuple(variables_of(self.captured_inputs))
+
+    @property
+    def trainable_variables(self) -> tuple[Any, ...]:
+        """The trainable variables that it uses."""
+        return tuple(variable for variable in self.variables if variable.trainable)
+
+    @property
+    def structured_input_signature(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """The `args` and `kwargs` of the trace, with a named spec for each tensor."""
+
+        def describe(name: str, leaf: Any) -> Any:
+            if isinstance(leaf, TensorSpec):
+                return TensorSpec.from_spec(leaf, leaf.name or name)
+            return leaf.value if isinstance(leaf, Literal) else leaf
+
+        return self._pattern.map_leaves(describe).for_call()
+
+    @property
+    def structured_outputs(self) -> Any:
+        """The symbolic results, as the Python function returned them."""
+        return self._results.structure
+
+    @property
+    def output_dtypes(self) -> Any:
+        """The dtype of each result."""
+        return nest.map_structure(lambda x: getattr(x, "dtype", None), self.structured_outputs)
+
+    @property
+    def output_shapes(self) -> Any:
+        """The static shape of each result."""
+        return nest.map_structure(lambda x: getattr(x, "shape", None), self.structured_outputs)
+
+    @property
+    def function_type(self) -> inspect.Signature:
+        """The parameters, annotated with the types that they were traced for."""
+        kinds = inspect.Parameter
+        parameters = [
+            kinds(name, kinds.POSITIONAL_OR_KEYWORD if i < self._pattern.positional else kinds.KEYWORD_ONLY, annotation=value)
+            for i, (name, value) in enumerate(zip(self._pattern.names, self._pattern.values))
+        ]
+        output = nest.pack_sequence_as(self.structured_outputs, self._results.specs)
+        return inspect.Signature(parameters, return_annotation=output)
+
+    def pretty_printed_signature(self, verbose: bool = True) -> str:
+        """Describes the parameters and the results, and with `verbose` the captures too."""
+        signature = self.function_type
+        if not verbose:
+            return f"{self._function.name}{signature}"
+        parameters = [f"{p.name} ({p.kind.name}): {p.annotation!r}" for p in signature.parameters.values()]
+        captures = [repr(TensorSpec(x.shape, x.dtype)) for x in self.captured_inputs]
+        sections = {
+            "Input Parameters": parameters,
+            "Output Type": [repr(signature.return_annotation)],
+            "Captures": captures or ["None"],
+        }
+        return "\n".join("\n  ".join([f"{title}:", *lines]) for title, lines in sections.items())
+
+    def __str__(self) -> str:
+        return f"ConcreteFunction {self.pretty_printed_signature()}"
+
+    def __repr__(self) -> str:
+        return f"<ConcreteFunction {self.function_type} at {id(self):#x}>"

@@ -1,0 +1,316 @@
+"""`tf.function`. A repeated call is served natively, and the others come through here."""
+
+from __future__ import annotations
+
+import copy
+import functools
+import inspect
+import threading
+import types
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+from tensorflow.python.bindings import _core
+from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.framework.type_spec import TypeSpec
+from tensorflow.python.function.arguments import Arguments, CallType, Feed, leaves
+from tensorflow.python.function.concrete_function import ConcreteFunction
+from tensorflow.python.function.results import Results
+from tensorflow.python.function.trace_cache import TraceCache
+from tensorflow.python.function.trace_state import Trace
+from tensorflow.python.function.trace_types import Literal, placeholder_for
+from tensorflow.python.trackable.base import TrackableFunction
+
+_MOST_SHORTCUTS = 1024
+
+
+class Function(_core.Dispatcher, TrackableFunction):
+    """A Python function that is traced into a graph for each kind of arguments that it gets."""
+
+    def __init__(
+        self,
+        python_function: Callable[..., Any],
+        input_signature: Any = None,
+        autograph: bool = True,
+        jit_compile: bool | None = None,
+        reduce_retracing: bool = False,
+        autograph_options: Any = None,
+        attributes: dict[str, Any] | None = None,
+    ) -> None:
+        if not callable(python_function):
+            raise TypeError(f"{python_function!r} is not a callable object.")
+        if input_signature is not None and not (
+            isinstance(input_signature, (list, tuple))
+            and all(isinstance(spec, TypeSpec) for spec in leaves(input_signature))
+        ):
+            raise TypeError(
+                f"input_signature must be a list or tuple of (nested) TensorSpecs, not {input_signature!r}."
+            )
+        functools.update_wrapper(self, python_function, updated=())
+        self._name = getattr(python_function, "__name__", type(python_function).__name__).strip("<>")
+        self._python_function = python_function
+        self._input_signature = None if input_signature is None else tuple(input_signature)
+        self._autograph, self._autograph_options = autograph, autograph_options
+        self._jit_compile, self._reduce_retracing = jit_compile, reduce_retracing
+        self._attributes = attributes or {}
+        # For a method: the object that this copy belongs to.
+        self._instance: weakref.ref[Any] | None = None
+        self._cache = TraceCache()
+        self._shortcuts: dict[bytes, Any] = {}
+        self._of_instances: dict[int, Function] = {}
+        self._signature: inspect.Signature | None = None
+        self._tracing_count = 0
+        self._lock = threading.RLock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy has the same settings, and none of the traces."""
+        options = (self._autograph, self._jit_compile, self._reduce_retracing)
+        extras = (self._autograph_options, self._attributes)
+        return Function, (self._python_function, self._input_signature, *options, *extras)
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Any:
+        if instance is None:
+            return self
+        key = id(instance)
+        method = self._of_instances.get(key)
+        if method is None:
+            methods = self._of_instances
+            try:
+                reference = weakref.ref(instance, lambda _: methods.pop(key, None))
+            except TypeError:
+                return types.MethodType(self, instance)
+            method = copy.copy(self)
+            method._instance = reference
+            method = methods.setdefault(key, method)
+        bound = BoundFunction(method)
+        bound.__self__ = instance
+        return bound
+
+    @property
+    def python_function(self) -> Callable[..., Any]:
+        """The function that is traced."""
+        if self._instance is None:
+            return self._python_function
+        return types.MethodType(self._python_function, self._instance())
+
+    @property
+    def name(self) -> str:
+        """The name of its graphs."""
+        return self._name
+
+    @property
+    def input_signature(self) -> Any:
+        """The specs that the leading arguments must fit, or None."""
+        return self._input_signature
+
+    def get_concrete_function(self, *args: Any, **kwargs: Any) -> ConcreteFunction:
+        """Returns the trace for these arguments, in which specs may stand for tensors."""
+        if self._input_signature and not args and not kwargs:
+            args = self._input_signature
+        arguments = self._with_signature(self._bind(args, kwargs), check=True)
+        return self._find_or_trace(arguments, None, exactly=True)
+
+    def experimental_get_plan(self, *args: Any, **kwargs: Any) -> str:
+        """Describes the steps that a call with these arguments runs, after compiling."""
+        arguments = self._bind(args, kwargs)
+        if any(isinstance(leaf, TypeSpec) for leaf in leaves(arguments.values)):
+            return _core.describe_plan(self.get_concrete_function(*args, **kwargs)._function, [])
+        trace = self._find_or_trace(self._with_signature(arguments), arguments)
+        shapes = [tensor.shape for tensor in Feed(trace._pattern, arguments).tensors]
+        return _core.describe_plan(trace._function, shapes)
+
+    def experimental_get_tracing_count(self) -> int:
+        """Returns how many times the Python function has been traced."""
+        return self._tracing_count
+
+    def pretty_printed_concrete_signatures(self, verbose: bool = True) -> str:
+        """Describes each trace."""
+        separator = "\n\n" if verbose else "\n"
+        return separator.join(trace.pretty_printed_signature(verbose) for trace in self._cache)
+
+    def _list_all_concrete_functions(self) -> list[ConcreteFunction]:
+        if self._input_signature is not None:
+            self.get_concrete_function()
+        return list(self._cache)
+
+    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Arguments:
+        if self._signature is None:
+            try:
+                self._signature = inspect.signature(self.python_function)
+            except ValueError:  # A built-in that does not describe itself.
+                self._signature = inspect.signature(lambda *args, **kwargs: None)
+        try:
+            return Arguments.of(self._signature.bind(*args, **kwargs))
+        except TypeError as error:
+            raise TypeError(f"Binding inputs to the tf.function `{self._name}` failed: {error}") from None
+
+    def _with_signature(self, arguments: Arguments, check: bool = False) -> Arguments:
+        """Puts the input signature in place of the leading arguments."""
+        specs = self._input_signature
+        if specs is None:
+            return arguments
+        if len(specs) > len(arguments.values):
+            raise TypeError(
+                f"The input_signature of `{self._name}` has {len(specs)} items, but there are only "
+                f"{len(arguments.values)} arguments."
+            )
+        for spec, value in zip(leaves(specs), leaves(arguments.values)) if check else ():
+            if isinstance(value, (TypeSpec, Tensor)) and not spec.is_compatible_with(value):
+                raise TypeError(f"{value!r} does not fit {spec} in the input_signature.")
+        values = [*specs, *arguments.values[len(specs) :]]
+        return Arguments(arguments.names, values, arguments.positional)
+
+    def _call_slowly(self, args: tuple[Any, ...], kwargs: dict[str, Any], summary: Any) -> Any:
+        if _core.functions_run_eagerly():
+            return self.python_function(*args, **kwargs)
+        arguments = self._bind(args, kwargs)
+        trace = self._find_or_trace(self._with_signature(arguments), arguments)
+        feed = Feed(trace._pattern, arguments)
+        if summary is not None:
+            self._add_shortcut(trace, feed, *summary)
+        return trace._call_flat(feed.tensors)
+
+    def _add_shortcut(
+        self,
+        trace: ConcreteFunction,
+        feed: Feed,
+        key: bytes,
+        tensors: list[Any],
+        unknown: list[Any],
+        is_ordered: bool,
+    ) -> None:
+        """Lets the native path repeat this call, if its `key` says all that matters about it."""
+        # The trace's own literals keep these objects alive or report their death, so that their
+        # addresses cannot come to mean others.
+        held = [leaf for leaf in leaves(trace._pattern.values) if isinstance(leaf, Literal)]
+        if {id(value) for value in unknown} - {id(x.value) for x in held if x.is_immutable}:
+            return
+        given, wanted = list(map(id, tensors)), list(map(id, feed.sources))
+        if is_ordered and given == wanted:
+            order = list(range(len(given)))
+        elif len(set(given)) == len(given) and sorted(given) == sorted(wanted):
+            places = {identity: place for place, identity in enumerate(given)}
+            order = [places[identity] for identity in wanted]
+        else:
+            return
+        if len(self._shortcuts) >= _MOST_SHORTCUTS:
+            self._shortcuts.clear()
+        self._shortcuts[key] = trace._closure.shortcut(order), trace._results.packer()
+
+    def _find_or_trace(
+        self, arguments: Arguments, actual: Arguments | None, exactly: bool = False
+    ) -> ConcreteFunction:
+        """`actual` has the values of the call that wants the trace, if there is one."""
+        has_specs = actual is None or self._input_signature is not None
+        cache, shortcuts = weakref.ref(self._cache), self._shortcuts
+
+        def on_death(reference: Any) -> None:
+            shortcuts.clear()
+            if (living := cache()) is not None:
+                living.drop_dead()
+
+        call = CallType(arguments, has_specs, on_death)
+        with self._lock:
+            trace = self._cache.find(call, exactly and not self._reduce_retracing)
+            if trace is not None:
+                return trace
+            input_types = self._cache.relaxed(call) if self._reduce_retracing else call.types
+            pattern = call.pattern(arguments, input_types)
+            # A function that makes variables is traced again, without the ops that made them.
+            trace, created_variables = self._trace(arguments, pattern, actual, not any(self._cache))
+            if created_variables:
+                trace, _ = self._trace(arguments, pattern, actual, False)
+            self._cache.add(call, input_types, trace)
+        if actual is not None and (warning := self._cache.retracing_warning(pattern, self._calls)):
+            import logging
+
+            logging.getLogger("tensorflow").warning("For `%s`, %s", self._name, warning)
+        return trace
+
+    def _trace(
+        self, arguments: Arguments, pattern: Arguments, actual: Arguments | None, is_first: bool
+    ) -> tuple[ConcreteFunction, bool]:
+        self._tracing_count += 1
+        function = self.python_function
+        if self._autograph:
+            from tensorflow.python.autograph.api import convert
+
+            function = convert(function, self._autograph_options)
+        trace = Trace(self._name, is_first, actual and (lambda: Feed(pattern, actual).tensors))
+        with trace.active():
+            expected = leaves(pattern.values)
+
+            def symbolic(name: str, leaf: Any) -> Any:
+                kind = next(expected)
+                return leaf if isinstance(kind, Literal) else placeholder_for(kind, name, leaf)
+
+            placeholders = arguments.map_leaves(symbolic)
+            before = [[id(leaf) for leaf in leaves(value)] for value in placeholders.values]
+            args, kwargs = placeholders.for_call()
+            results = Results(function(*args, **kwargs))
+            for name, value, earlier in zip(placeholders.names, placeholders.values, before):
+                if [id(leaf) for leaf in leaves(value)] != earlier:
+                    raise ValueError(
+                        f"`{self._name}` changed its argument `{name}`, which a tf.function must "
+                        "not: the caller would never see it. Change a copy, and return that."
+                    )
+            return ConcreteFunction(trace.tracer, pattern, results), trace.created_variables
+
+
+class BoundFunction(functools.partial[Any]):
+    """An object's own copy of a method. The copy holds the object weakly, so this keeps it alive."""
+
+    __self__: Any
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.func, name)
+
+    @property
+    def __signature__(self) -> inspect.Signature:
+        return inspect.signature(self.python_function)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, BoundFunction) and self.func is other.func
+
+    def __hash__(self) -> int:
+        return id(self.func)
+
+
+def function(
+    func: Callable[..., Any] | None = None,
+    input_signature: Any = None,
+    autograph: bool = True,
+    jit_compile: bool | None = None,
+    reduce_retracing: bool = False,
+    experimental_implements: Any = None,
+    experimental_autograph_options: Any = None,
+    experimental_attributes: dict[str, Any] | None = None,
+    experimental_relax_shapes: bool | None = None,
+    experimental_compile: bool | None = None,
+    experimental_follow_type_hints: bool | None = None,
+) -> Any:
+    """Traces `func` into a graph for each kind of arguments, and runs that compiled.
+
+    Tensors are told apart by dtype and shape, and other arguments by value. `input_signature` fixes
+    the types of the leading arguments, and `reduce_retracing` generalizes shapes as they vary.
+    Every function goes through the same compiler, so `jit_compile` changes nothing.
+    """
+    if experimental_follow_type_hints:
+        raise ValueError("experimental_follow_type_hints is not supported. Use input_signature.")
+    attributes = dict(experimental_attributes or {})
+    if experimental_implements is not None:
+        attributes["_implements"] = experimental_implements
+
+    def decorate(python_function: Callable[..., Any]) -> Function:
+        return Function(
+            python_function,
+            input_signature,
+            autograph,
+            jit_compile or experimental_compile,
+            bool(reduce_retracing or experimental_relax_shapes),
+            experimental_autograph_options,
+            attributes,
+        )
+
+    return decorate if func is None else decorate(func)
