@@ -1,6 +1,7 @@
 """Devices, and the settings of the runtime."""
 
 from tensorflow.config import experimental as experimental
+from tensorflow.config import optimizer as optimizer
 from tensorflow.config import threading as threading
 from tensorflow.python.devices.inventory import LogicalDevice as LogicalDevice
 from tensorflow.python.devices.inventory import (
@@ -23,3 +24,8 @@ from tensorflow.python.devices.placement import (
 from tensorflow.python.devices.placement import (
     set_soft_device_placement as set_soft_device_placement,
 )
+from tensorflow.python.function.settings import functions_run_eagerly as functions_run_eagerly
+from tensorflow.python.function.settings import run_functions_eagerly as run_functions_eagerly
+
+experimental_functions_run_eagerly = functions_run_eagerly
+experimental_run_functions_eagerly = run_functions_eagerly

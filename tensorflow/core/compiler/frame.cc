@@ -10,7 +10,8 @@ constexpr int64_t kLargestKeptArena = 64 << 10;
 
 }  // namespace
 
-Frame::Frame(const Plan& plan) : plan_(plan), slots_(plan.slots.size()), kernels_(plan.steps.size()) {
+Frame::Frame(const Plan& plan)
+    : plan_(plan), slots_(plan.slots.size()), kernels_(plan.steps.size()) {
   for (int i = 0; i < slots_.size(); ++i) slots_[i] = plan.slots[i].constant;
   for (int i = 0; i < kernels_.size(); ++i) {
     const Step& step = plan.steps[i];
@@ -25,7 +26,8 @@ void Frame::BindArena() {
   if (std::exchange(bound_to_, memory) == memory) return;
   for (int i = 0; i < slots_.size(); ++i) {
     const Slot& slot = plan_.slots[i];
-    if (slot.in_arena()) slots_[i] = Tensor(slot.dtype, slot.shape, arena_mark_, memory + slot.offset);
+    if (slot.in_arena())
+      slots_[i] = Tensor(slot.dtype, slot.shape, arena_mark_, memory + slot.offset);
   }
 }
 
@@ -61,7 +63,8 @@ void Frame::Collect(const Step& step, int index, Tensor& result) {
 void Frame::RunKernel(const Step& step, KernelState& state) {
   const Node& node = *step.node;
   try {
-    if (!step.is_settled || !state.context) state.context.emplace(*node.op, node.attrs, state.inputs);
+    if (!step.is_settled || !state.context)
+      state.context.emplace(*node.op, node.attrs, state.inputs);
     const std::span<Tensor> results = state.context->results();
     for (int i = 0; i < results.size(); ++i) {
       const int index = step.outputs[i];

@@ -31,7 +31,8 @@ FusedProgram::FusedProgram(const Shape& shape, std::span<const TensorType> input
     const int element_size = DTypeSize(input.dtype);
     const int64_t size = input.shape.num_elements();
     // An input that is neither whole nor a scalar gets a register when it is first read.
-    values.push_back({element_size, size == size_ || size == 1 ? static_cast<int>(values.size()) : -1});
+    values.push_back(
+        {element_size, size == size_ || size == 1 ? static_cast<int>(values.size()) : -1});
     strides_.push_back(size == size_ ? element_size : 0);
   }
   for (int i = 0; i < ops.size(); ++i) {
@@ -71,7 +72,8 @@ FusedProgram::FusedProgram(const Shape& shape, std::span<const TensorType> input
         emit({op.node, nullptr, {operand}, place, 0, static_cast<int>(spreads_.size())});
         spreads_.push_back(SpreadOf(shape, inputs[operand]));
       }
-      if (place < num_inputs_ && strides_[place] == 0) instruction.scalars |= 1u << instruction.operands.size();
+      if (place < num_inputs_ && strides_[place] == 0)
+        instruction.scalars |= 1u << instruction.operands.size();
       instruction.operands.push_back(place);
     }
     // A loop may write over an operand only if their elements have the same size.
@@ -114,7 +116,8 @@ FusedProgram::Spread FusedProgram::SpreadOf(const Shape& shape, const TensorType
   return spread;
 }
 
-void FusedProgram::Load(const Spread& spread, const char* from, int64_t begin, int64_t count, char* to) {
+void FusedProgram::Load(const Spread& spread, const char* from, int64_t begin, int64_t count,
+                        char* to) {
   const auto& [sizes, strides, element_size] = spread;
   Dims position(sizes.size());
   int64_t offset = 0;
@@ -167,7 +170,8 @@ void FusedProgram::RunRange(void* const* data, int64_t begin, int64_t end) const
         if (next.loop) {
           next.loop(operands, address(next.result), count, next.scalars);
         } else {
-          Load(spreads_[next.spread], address(next.operands[0]), begin, count, address(next.result));
+          Load(spreads_[next.spread], address(next.operands[0]), begin, count,
+               address(next.result));
         }
       }
     }

@@ -76,7 +76,8 @@ bool IsPlainComputation(const Step& step) {
   if (!step.node) return true;
   const Node& node = *step.node;
   return !IsStateful(*node.op, node.attrs) && !node.op->has(kMayBlock) &&
-         std::ranges::none_of(node.outputs, [](const ValueInfo& info) { return kObjects.contains(info.dtype); });
+         std::ranges::none_of(node.outputs,
+                              [](const ValueInfo& info) { return kObjects.contains(info.dtype); });
 }
 
 class MemoryPlanner {
@@ -93,7 +94,8 @@ class MemoryPlanner {
     for (int moment = 0; moment < end_; ++moment) {
       PlaceOutputs(plan_.steps[moment], moment);
       for (int slot : dying[moment]) {
-        if (!uses_[slot].is_inherited) arena_.Give(plan_.slots[slot].offset, ArenaBytes(plan_.slots[slot]));
+        if (!uses_[slot].is_inherited)
+          arena_.Give(plan_.slots[slot].offset, ArenaBytes(plan_.slots[slot]));
       }
     }
     plan_.arena_bytes = arena_.size();
@@ -152,7 +154,8 @@ class MemoryPlanner {
     for (int slot : step.inputs) ++readings[uses_[slot].owner];
     for (int i = 0; i < step.inputs.size() && spare.size() < kMostConsidered; ++i) {
       const int owner = uses_[step.inputs[i]].owner;
-      if (uses_[owner].fits_arena && uses_[owner].last_with_views == moment && readings[owner] == 1) {
+      if (uses_[owner].fits_arena && uses_[owner].last_with_views == moment &&
+          readings[owner] == 1) {
         spare.push_back(i);
       }
     }
@@ -165,15 +168,17 @@ class MemoryPlanner {
       Slot& slot = plan_.slots[step.outputs[i]];
       const Use& use = uses_[step.outputs[i]];
       if (use.owner != step.outputs[i]) {
-        const bool is_fixed = std::all_of(step.inputs.begin() + 1, step.inputs.end(),
-                                          [&](int input) { return bool(plan_.slots[input].constant); });
+        const bool is_fixed =
+            std::all_of(step.inputs.begin() + 1, step.inputs.end(),
+                        [&](int input) { return bool(plan_.slots[input].constant); });
         if (is_fixed && plan_.slots[step.inputs[0]].in_arena() && slot.shape.is_fully_defined()) {
           slot.offset = plan_.slots[use.owner].offset;
         }
         continue;
       }
       if (!use.fits_arena) continue;
-      const auto donor = std::ranges::find_if(spare, [&](int input) { return step.program->CanOverwrite(i, input); });
+      const auto donor = std::ranges::find_if(
+          spare, [&](int input) { return step.program->CanOverwrite(i, input); });
       if (donor == spare.end()) {
         slot.offset = arena_.Take(ArenaBytes(slot));
         continue;

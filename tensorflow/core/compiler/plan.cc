@@ -20,7 +20,8 @@ std::string Uses(const Plan& plan, std::span<const int> slots) {
 
 std::string Definition(const Plan& plan, int index) {
   const Slot& slot = plan.slots[index];
-  return StrCat("%", index, ": ", slot.dtype, slot.shape, slot.in_arena() ? StrCat(" @", slot.offset) : "");
+  return StrCat("%", index, ": ", slot.dtype, slot.shape,
+                slot.in_arena() ? StrCat(" @", slot.offset) : "");
 }
 
 // The functions of a branch or a loop, each compiled for the shapes that it declares.
@@ -56,7 +57,8 @@ std::string ToString(const Plan& plan) {
     std::vector<std::string> outputs;
     for (int index : step.outputs) outputs.push_back(Definition(plan, index));
     text += StrCat("  ", StrJoin(outputs), outputs.empty() ? "" : " = ",
-                   step.node ? std::string(step.node->op->name) : StrCat("fused{", step.program->Describe(), "}"),
+                   step.node ? std::string(step.node->op->name)
+                             : StrCat("fused{", step.program->Describe(), "}"),
                    "(", Uses(plan, step.inputs), ")\n");
     if (!step.node) continue;
     for (const Attr& attr : step.node->attrs) AppendCallees(attr.value, text);

@@ -54,7 +54,8 @@ class PlanCache : public RefCounted {
     const int seen = count_.load(std::memory_order_acquire);
     if (Entry* entry = Find(inputs, 0, seen); entry || seen == kMostPlansPerFunction) return entry;
     std::lock_guard lock(mutex_);
-    if (Entry* entry = Find(inputs, seen, count_); entry || count_ == kMostPlansPerFunction) return entry;
+    if (Entry* entry = Find(inputs, seen, count_); entry || count_ == kMostPlansPerFunction)
+      return entry;
     std::vector<Shape> shapes;
     for (const Tensor* input : inputs) shapes.push_back(input->shape());
     entries_[count_] = std::make_unique<Entry>(function, std::move(shapes));

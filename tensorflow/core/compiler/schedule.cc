@@ -40,10 +40,13 @@ Output BeforeBroadcast(Output value) {
 
 // Shape functions read only shapes, integers and what resources hold.
 bool IsSettled(const Node& node) {
-  return std::ranges::all_of(node.inputs, [](Output input) {
-    const ValueInfo& info = input.info();
-    return info.constant() || (info.shape.is_fully_defined() && kInexact.contains(info.dtype));
-  }) && std::ranges::all_of(node.outputs, &Shape::is_fully_defined, &ValueInfo::shape);
+  return std::ranges::all_of(node.inputs,
+                             [](Output input) {
+                               const ValueInfo& info = input.info();
+                               return info.constant() || (info.shape.is_fully_defined() &&
+                                                          kInexact.contains(info.dtype));
+                             }) &&
+         std::ranges::all_of(node.outputs, &Shape::is_fully_defined, &ValueInfo::shape);
 }
 
 class Scheduler {
@@ -56,7 +59,9 @@ class Scheduler {
     FindLiveNodes();
     for (const Node* node : function_.nodes()) {
       Item& item = items_[node->index];
-      if (!item.is_live || (node->inputs.empty() && !node->outputs.empty() && node->outputs[0].constant())) continue;
+      if (!item.is_live ||
+          (node->inputs.empty() && !node->outputs.empty() && node->outputs[0].constant()))
+        continue;
       item.loop.loop ? Join(*node) : AddKernelStep(*node);
     }
     for (Output output : function_.outputs()) {
@@ -90,7 +95,8 @@ class Scheduler {
       item.is_live |= HasSideEffects(node);
       if (!item.is_live) continue;
       item.loop = FindLoop(node);
-      for (Output input : node.inputs) item.operands.push_back(item.loop.loop ? BeforeBroadcast(input) : input);
+      for (Output input : node.inputs)
+        item.operands.push_back(item.loop.loop ? BeforeBroadcast(input) : input);
       std::ranges::for_each(item.operands, use);
     }
   }
@@ -117,7 +123,8 @@ class Scheduler {
       Close(input);
       step.inputs.push_back(SlotOf(input));
     }
-    for (int i = 0; i < node.outputs.size(); ++i) step.outputs.push_back(SlotOf({&NodeAt(node.index), i}));
+    for (int i = 0; i < node.outputs.size(); ++i)
+      step.outputs.push_back(SlotOf({&NodeAt(node.index), i}));
     plan_.steps.push_back(std::move(step));
   }
 
@@ -178,7 +185,8 @@ class Scheduler {
       for (Output operand : item.operands) {
         op.operands.push_back(
             is_member(operand)
-                ? step.inputs.size() + (std::ranges::lower_bound(members, operand.node->index) - members.begin())
+                ? step.inputs.size() +
+                      (std::ranges::lower_bound(members, operand.node->index) - members.begin())
                 : input_of_slot[SlotOf(operand)]);
       }
       if (item.loop.parameter) op.operands.push_back(parameter_of_member[member]);

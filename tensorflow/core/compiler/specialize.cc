@@ -27,9 +27,12 @@ Ref<Function> KnownCallee(const Attrs& attrs, ValueSpan inputs) {
 }
 
 bool IsControlFlow(const OpDef& op) {
-  static const OpDef* const kOps[] = {FindOp("PartitionedCall"), FindOp("StatefulPartitionedCall"),
-                                      FindOp("If"),              FindOp("StatelessIf"),
-                                      FindOp("Case"),            FindOp("StatelessCase")};
+  static const OpDef* const kOps[] = {FindOp("PartitionedCall"),
+                                      FindOp("StatefulPartitionedCall"),
+                                      FindOp("If"),
+                                      FindOp("StatelessIf"),
+                                      FindOp("Case"),
+                                      FindOp("StatelessCase")};
   return std::ranges::count(kOps, &op);
 }
 
@@ -80,7 +83,8 @@ class Simplifier {
     if (&op == &constant) return {SharedConstant(node.attrs.Find("value")->as_tensor())};
     if (&op == &identity_n) return Values(inputs);
     if (!op.cpu && op.expansion) return InlineExpansion(node, inputs);
-    if (const Ref<Function> callee = IsControlFlow(op) ? KnownCallee(node.attrs, inputs) : nullptr) {
+    if (const Ref<Function> callee =
+            IsControlFlow(op) ? KnownCallee(node.attrs, inputs) : nullptr) {
       return Inline(*callee, inputs.last(callee->inputs().size()));
     }
     if (IsStateful(op, node.attrs)) return Apply(op, inputs, node.attrs, node.name);

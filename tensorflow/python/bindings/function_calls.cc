@@ -54,7 +54,8 @@ class ArgumentKey {
   // False if the arguments cannot be summed up.
   bool Add(PyObject* object, int depth = 0) {
     PyTypeObject* type = Py_TYPE(object);
-    if (IsTensor(object)) return AddTensor('t', object, Unwrap(object).dtype(), Unwrap(object).shape());
+    if (IsTensor(object))
+      return AddTensor('t', object, Unwrap(object).dtype(), Unwrap(object).shape());
     if (type == &PyTuple_Type || type == &PyList_Type) return AddItems(object, depth);
     if (type == &PyDict_Type) return AddEntries(object, depth);
     if (object == Py_None || type == &PyBool_Type) return Append('a', object);
@@ -73,8 +74,8 @@ class ArgumentKey {
     if (type == resource_variable.type()) {
       const Value handle = HandleOf(object);
       const Contents contents = handle.info().contents;
-      return contents.size() == 1 &&
-             AddTensor(handle.is_trainable() ? 'v' : 'u', object, contents[0].dtype, contents[0].shape);
+      return contents.size() == 1 && AddTensor(handle.is_trainable() ? 'v' : 'u', object,
+                                               contents[0].dtype, contents[0].shape);
     }
     unknown.push_back(object);
     return Append('a', object);
@@ -107,7 +108,8 @@ class ArgumentKey {
   }
 
   bool AddItems(PyObject* sequence, int depth) {
-    Append(PyList_Check(sequence) ? '[' : '(', static_cast<int>(PySequence_Fast_GET_SIZE(sequence)));
+    Append(PyList_Check(sequence) ? '[' : '(',
+           static_cast<int>(PySequence_Fast_GET_SIZE(sequence)));
     for (Py_ssize_t i = 0; i < PySequence_Fast_GET_SIZE(sequence); ++i) {
       if (depth > kDeepest || !Add(PySequence_Fast_GET_ITEM(sequence, i), depth + 1)) return false;
     }
@@ -128,14 +130,13 @@ class ArgumentKey {
 };
 
 struct DispatcherObject {
-  PyObject_HEAD
-  long long calls;
+  PyObject_HEAD long long calls;
 };
 
 // `entry` is the shortcut, and what packs its results: None for a single tensor.
 py::object TakeShortcut(const py::object& entry, const ArgumentKey& key) {
-  const auto& shortcut =
-      *static_cast<const Shortcut*>(PyCapsule_GetPointer(PyTuple_GET_ITEM(entry.ptr(), 0), nullptr));
+  const auto& shortcut = *static_cast<const Shortcut*>(
+      PyCapsule_GetPointer(PyTuple_GET_ITEM(entry.ptr(), 0), nullptr));
   Values inputs;
   for (int place : shortcut.order) {
     const py::object& source = key.tensors[place];
@@ -172,15 +173,17 @@ PyObject* Dispatch(PyObject* object, PyObject* arguments, PyObject* keywords) {
 PyMemberDef members[] = {{"_calls", T_LONGLONG, offsetof(DispatcherObject, calls), READONLY}, {}};
 
 RF_BINDINGS(FunctionCalls) {
-  PyType_Slot slots[] = {{Py_tp_call, reinterpret_cast<void*>(Dispatch)}, {Py_tp_members, members}, {}};
+  PyType_Slot slots[] = {
+      {Py_tp_call, reinterpret_cast<void*>(Dispatch)}, {Py_tp_members, members}, {}};
   PyType_Spec spec = {"tensorflow.python.bindings._core.Dispatcher", sizeof(DispatcherObject), 0,
                       Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
   module.attr("Dispatcher") = Own(PyType_FromSpec(&spec));
   py::class_<Closure, std::shared_ptr<Closure>>(module, "Closure")
       .def(py::init<const Ref<Function>&, std::vector<Value>>())
-      .def("__call__", [](const Closure& closure, const std::vector<Value>& inputs) {
-        return WrapList(closure.Call(Values(inputs)));
-      })
+      .def("__call__",
+           [](const Closure& closure, const std::vector<Value>& inputs) {
+             return WrapList(closure.Call(Values(inputs)));
+           })
       .def("shortcut", [](std::shared_ptr<Closure> closure, std::vector<int> order) {
         return py::capsule(new Shortcut{std::move(closure), std::move(order)},
                            [](void* shortcut) { delete static_cast<Shortcut*>(shortcut); });
@@ -200,7 +203,8 @@ RF_BINDINGS(FunctionCalls) {
       inputs.push_back({node, 0});
       placeholders.push_back(Value(graph, inputs.back()));
     }
-    return std::pair(MakeRef<Function>("isolated", graph, inputs, std::vector{value.output()}, std::span<Node* const>()),
+    return std::pair(MakeRef<Function>("isolated", graph, inputs, std::vector{value.output()},
+                                       std::span<Node* const>()),
                      placeholders);
   });
 }

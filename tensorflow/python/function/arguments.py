@@ -120,14 +120,20 @@ class Feed:
             return self._add_leaf(name, expected, value)
         given = container_kind(value)
         if given is None or list(given.keys(value)) != list(kind.keys(expected)):
-            raise TypeError(f"The argument `{name}` must be like {expected}, but is {value!r:.200}.")
-        for key, part, child in zip(kind.keys(expected), kind.children(expected), given.children(value)):
+            raise TypeError(
+                f"The argument `{name}` must be like {expected}, but is {value!r:.200}."
+            )
+        for key, part, child in zip(
+            kind.keys(expected), kind.children(expected), given.children(value)
+        ):
             self._add(f"{name}[{key!r}]", part, child)
 
     def _add_leaf(self, name: str, expected: Any, value: Any) -> None:
         if isinstance(expected, Literal):
             if value is not expected and Literal(value) != expected:
-                raise TypeError(f"`{name}` was traced as {expected.value!r}, but is {value!r:.200}.")
+                raise TypeError(
+                    f"`{name}` was traced as {expected.value!r}, but is {value!r:.200}."
+                )
             return
         self.sources.append(value)
         if isinstance(expected, TensorSpec):
@@ -138,5 +144,7 @@ class Feed:
         if isinstance(expected, TypeSpec):
             actual = input_type(value)
             if actual is None or not expected.is_compatible_with(actual):
-                raise TypeError(f"The argument `{name}` must fit {expected}, but is {actual or value!r}.")
+                raise TypeError(
+                    f"The argument `{name}` must fit {expected}, but is {actual or value!r}."
+                )
         self.tensors += expected.to_tensors(value)

@@ -130,7 +130,11 @@ class ConcreteFunction(TrackableFunction):
         """The parameters, annotated with the types that they were traced for."""
         kinds = inspect.Parameter
         parameters = [
-            kinds(name, kinds.POSITIONAL_OR_KEYWORD if i < self._pattern.positional else kinds.KEYWORD_ONLY, annotation=value)
+            kinds(
+                name,
+                kinds.POSITIONAL_OR_KEYWORD if i < self._pattern.positional else kinds.KEYWORD_ONLY,
+                annotation=value,
+            )
             for i, (name, value) in enumerate(zip(self._pattern.names, self._pattern.values))
         ]
         output = nest.pack_sequence_as(self.structured_outputs, self._results.specs)
@@ -141,7 +145,9 @@ class ConcreteFunction(TrackableFunction):
         signature = self.function_type
         if not verbose:
             return f"{self._function.name}{signature}"
-        parameters = [f"{p.name} ({p.kind.name}): {p.annotation!r}" for p in signature.parameters.values()]
+        parameters = [
+            f"{p.name} ({p.kind.name}): {p.annotation!r}" for p in signature.parameters.values()
+        ]
         captures = [repr(TensorSpec(x.shape, x.dtype)) for x in self.captured_inputs]
         sections = {
             "Input Parameters": parameters,

@@ -48,7 +48,9 @@ class Function(_core.Dispatcher, TrackableFunction):
                 f"input_signature must be a list or tuple of (nested) TensorSpecs, not {input_signature!r}."
             )
         functools.update_wrapper(self, python_function, updated=())
-        self._name = getattr(python_function, "__name__", type(python_function).__name__).strip("<>")
+        self._name = getattr(python_function, "__name__", type(python_function).__name__).strip(
+            "<>"
+        )
         self._python_function = python_function
         self._input_signature = None if input_signature is None else tuple(input_signature)
         self._autograph, self._autograph_options = autograph, autograph_options
@@ -143,7 +145,9 @@ class Function(_core.Dispatcher, TrackableFunction):
         try:
             return Arguments.of(self._signature.bind(*args, **kwargs))
         except TypeError as error:
-            raise TypeError(f"Binding inputs to the tf.function `{self._name}` failed: {error}") from None
+            raise TypeError(
+                f"Binding inputs to the tf.function `{self._name}` failed: {error}"
+            ) from None
 
     def _with_signature(self, arguments: Arguments, check: bool = False) -> Arguments:
         """Puts the input signature in place of the leading arguments."""

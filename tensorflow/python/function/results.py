@@ -42,12 +42,16 @@ class Results:
     def pack(self, tensors: list[Tensor]) -> Any:
         """Puts a call's flat results into the structure."""
         remaining = iter(tensors)
-        return nest.pack_sequence_as(self.structure, [s.from_tensors(remaining) for s in self.specs])
+        return nest.pack_sequence_as(
+            self.structure, [s.from_tensors(remaining) for s in self.specs]
+        )
 
     def packer(self) -> Callable[[list[Tensor]], Any] | None:
         """Returns the quickest equivalent of `pack`, or None for one bare tensor."""
         if isinstance(self.structure, Tensor):
             return None
-        if type(self.structure) in (tuple, list) and all(isinstance(x, Tensor) for x in self.structure):
+        if type(self.structure) in (tuple, list) and all(
+            isinstance(x, Tensor) for x in self.structure
+        ):
             return type(self.structure)
         return (lambda tensors: None) if self.structure is None else self.pack

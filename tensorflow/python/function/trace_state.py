@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import threading
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from tensorflow.python.bindings import _core
 from tensorflow.python.framework.tensor import EagerTensor, Tensor
@@ -18,7 +17,10 @@ class Trace:
     """
 
     def __init__(
-        self, name: str, may_create_variables: bool, actual_inputs: Callable[[], list[Tensor]] | None
+        self,
+        name: str,
+        may_create_variables: bool,
+        actual_inputs: Callable[[], list[Tensor]] | None,
     ) -> None:
         self.name = name
         self.tracer = _core.Tracer(name)

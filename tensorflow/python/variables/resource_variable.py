@@ -33,11 +33,15 @@ def variables_of(handles: list[Tensor]) -> list[ResourceVariable]:
 
 def _initial_tensor(initial_value: Any, dtype: Any, may_lift: bool) -> Tensor:
     """Returns the eager value. While tracing, the ops that make it are lifted out and run."""
-    value = _core.convert(initial_value() if callable(initial_value) else initial_value, dtype, None, None)
+    value = _core.convert(
+        initial_value() if callable(initial_value) else initial_value, dtype, None, None
+    )
     if _core.executing_eagerly():
         return value
     if not may_lift:
-        raise ValueError("experimental_enable_variable_lifting=False is not supported while tracing.")
+        raise ValueError(
+            "experimental_enable_variable_lifting=False is not supported while tracing."
+        )
     from tensorflow.python.function import trace_state
 
     trace_state.note_new_variable()

@@ -1,0 +1,3 @@
+"""Classes for type annotations and `isinstance`."""
+
+from tensorflow.types import experimental as experimental
