@@ -1,4 +1,4 @@
-"""The classes of traced functions, and the protocol by which objects describe themselves to them."""
+"""The classes of traced functions, and the protocol by which objects describe themselves."""
 
 from tensorflow.python.framework.tensor import TensorLike as TensorLike
 from tensorflow.python.function.concrete_function import ConcreteFunction as ConcreteFunction

@@ -1,4 +1,4 @@
-load("//tools/build:rules.bzl", "tf_cc_library")
+load("//tools/build:rules.bzl", "tf_cc_library", "tf_cc_test")
 
 package(default_visibility = ["//tensorflow:__subpackages__"])
 
@@ -36,4 +36,13 @@ tf_cc_library(
     srcs = ["executor.cc"],
     hdrs = ["executor.h"],
     deps = [":runtime"],
+)
+
+tf_cc_test(
+    name = "runtime_test",
+    srcs = ["runtime_test.cc"],
+    deps = [
+        ":runtime",
+        "//tensorflow/core/ops/basic",
+    ],
 )

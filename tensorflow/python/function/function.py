@@ -45,7 +45,7 @@ class Function(_core.Dispatcher, TrackableFunction):
             and all(isinstance(spec, TypeSpec) for spec in leaves(input_signature))
         ):
             raise TypeError(
-                f"input_signature must be a list or tuple of (nested) TensorSpecs, not {input_signature!r}."
+                f"input_signature must be a list of (nested) TensorSpecs, not {input_signature!r}."
             )
         functools.update_wrapper(self, python_function, updated=())
         self._name = getattr(python_function, "__name__", type(python_function).__name__).strip(
@@ -241,7 +241,8 @@ class Function(_core.Dispatcher, TrackableFunction):
             from tensorflow.python.autograph.api import convert
 
             function = convert(function, self._autograph_options)
-        trace = Trace(self._name, is_first, actual and (lambda: Feed(pattern, actual).tensors))
+        inputs = None if actual is None else lambda: Feed(pattern, actual).tensors
+        trace = Trace(self._name, is_first, inputs)
         with trace.active():
             expected = leaves(pattern.values)
 
@@ -263,7 +264,7 @@ class Function(_core.Dispatcher, TrackableFunction):
 
 
 class BoundFunction(functools.partial[Any]):
-    """An object's own copy of a method. The copy holds the object weakly, so this keeps it alive."""
+    """An object's own copy of a method, which holds the object weakly. This keeps it alive."""
 
     __self__: Any
 

@@ -31,7 +31,7 @@ class TraceCache:
         return iter([trace for traces in list(self._traces.values()) for trace in traces.values()])
 
     def find(self, call: CallType, exactly: bool) -> ConcreteFunction | None:
-        """Returns the trace for these types or, unless `exactly`, the narrowest that covers them."""
+        """Returns the trace for these types or, unless `exactly`, the narrowest wider one."""
         traces, types = self._traces.get(call.outline, {}), tuple(call.types)
         if exactly or types in traces:
             return traces.get(types)

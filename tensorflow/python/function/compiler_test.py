@@ -1,0 +1,171 @@
+"""Compiled functions must give the bits that eager mode gives."""
+
+import numpy as np
+import pytest
+
+import tensorflow as tf
+
+UNARY = [
+    tf.tanh,
+    tf.sigmoid,
+    tf.negative,
+    tf.abs,
+    tf.sin,
+    tf.identity,
+    tf.stop_gradient,
+    tf.transpose,
+    lambda x: tf.nn.leaky_relu(x, 0.1),
+    lambda x: (1 - x) + 1e-3,
+    lambda x: x * x,
+    lambda x: x[..., ::-1] if x.ndim else x,
+    lambda x: x[:1] if x.ndim else x,
+    lambda x: tf.reshape(tf.reshape(x, [-1]) * 2, tf.shape(x)),
+    lambda x: tf.reduce_mean(x, -1, keepdims=True) if x.ndim else x,
+    lambda x: tf.reduce_sum(x, []),
+    lambda x: tf.nn.softmax(x) if x.ndim else x,
+    lambda x: tf.cast(tf.cast(x, tf.float64) / 3, x.dtype),
+    lambda x: tf.cast(tf.cast(x, tf.float16), x.dtype),
+    lambda x: tf.cast(x > 0, x.dtype) * x,
+    lambda x: tf.where(x > 100, tf.constant(np.nan, x.dtype), x),
+    lambda x: tf.fill(tf.shape(x), tf.reduce_max(x)) - x,
+    lambda x: tf.function(lambda y: y * 0.5)(x),
+]
+BINARY = [
+    tf.add,
+    tf.subtract,
+    tf.multiply,
+    tf.maximum,
+    lambda x, y: x / (1 + y * y),
+    lambda x, y: tf.where(x < y, x, y),
+    lambda x, y: tf.add_n([x + y, y + x, x * y]),
+    lambda x, y: tf.broadcast_to(x, tf.shape(x + y)) * y,
+    lambda x, y: (
+        tf.matmul(x, y) / 8
+        if x.shape == y.shape and x.ndim == 2 and x.shape[0] == x.shape[1]
+        else x
+    ),
+]
+
+
+def random_program(seed):
+    """Returns a function, which gives some of its values and their gradients, and its inputs."""
+    generator = np.random.default_rng(seed)
+    size = int(generator.choice([1, 3, 8, 37, 150]))
+    dtype = [tf.float32, tf.float32, tf.float64, tf.float16, tf.bfloat16][seed % 5]
+    shapes = [
+        (size, size),
+        (size, size),
+        (size,),
+        (size, 1),
+        (),
+        (size, 1, size)[: 3 if size < 40 else 1],
+    ]
+    inputs = [tf.constant(generator.uniform(-1, 1, shape), dtype) for shape in shapes]
+    choices = generator.integers(0, 1 << 30, (int(generator.integers(5, 40)), 3))
+    picks = generator.integers(0, 1 << 30, 3)
+
+    def program(*arguments):
+        values = list(arguments)
+        with tf.GradientTape() as tape:
+            tape.watch(arguments)
+            for kind, first, second in choices.tolist():
+                x, y = values[-1 - first % 4], values[second % len(values)]
+                pick = kind // 2
+                values.append(
+                    UNARY[pick % len(UNARY)](x) if kind % 2 else BINARY[pick % len(BINARY)](x, y)
+                )
+            results = [values[-1]] + [values[pick % len(values)] for pick in picks]
+        return results + list(tape.gradient(results, arguments, unconnected_gradients="zero"))
+
+    return program, inputs
+
+
+def assert_same(got, want):
+    for a, b in zip(got, want, strict=True):
+        assert (a.dtype, a.shape) == (b.dtype, b.shape)
+        np.testing.assert_array_equal(tf.cast(a, tf.float64), tf.cast(b, tf.float64))
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_random_graphs_and_their_gradients(seed):
+    program, inputs = random_program(seed)
+    function = tf.function(program, autograph=False)
+    first = function(*inputs)
+    others = [-x for x in inputs]
+    second = function(*others)
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+    try:
+        assert_same(first, function(*inputs))
+        assert_same(second, function(*others))
+    finally:
+        tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": False})
+    # A nested call sums its own gradients first, which may round otherwise than eager mode does.
+    eager = program(*inputs)
+    assert_same(first[:4], eager[:4])
+    tolerance = {tf.float64: 1e-9, tf.float32: 1e-4}.get(inputs[0].dtype, 0.1)
+    for got, want in zip(first[4:], eager[4:], strict=True):
+        got, want = tf.cast(got, tf.float64).numpy(), tf.cast(want, tf.float64).numpy()
+        scale = np.abs(want[np.isfinite(want)]).max(initial=1)
+        np.testing.assert_allclose(got, want, rtol=tolerance, atol=tolerance * scale)
+
+
+def steps(function, *arguments):
+    return tf.function(function).experimental_get_plan(*arguments).splitlines()[1:-1]
+
+
+def test_a_chain_is_one_step_after_inlining_folding_and_merging():
+    inner = tf.function(lambda x: tf.tanh(x))
+
+    def chain(x):
+        tf.exp(x)
+        scale = tf.cast(tf.shape(x)[0], tf.float32) * 2
+        return inner(x * scale) + inner(x * scale)
+
+    assert steps(chain, tf.ones([3, 500])) == [
+        "  %2: float32[3,500] = fused{Mul Tanh AddV2}(%0, 6)"
+    ]
+
+
+def test_the_arena_is_reused():
+    def deep(x):
+        for _ in range(20):
+            x = tf.nn.relu(x @ x)
+        return x
+
+    header = tf.function(deep).experimental_get_plan(tf.ones([16, 16])).splitlines()[0]
+    assert header.endswith("arena of 2048 bytes")
+
+
+def test_what_outlives_a_call_is_not_overwritten_by_the_next():
+    kept = tf.Variable(tf.zeros([2, 4]))
+
+    @tf.function
+    def function(x):
+        kept.assign(tf.reshape(x + 1, [2, 4]))
+        return (x * 2)[:2], tf.reshape(x * 3, [2, 4])
+
+    first = [*function(tf.ones(8)), kept.value()]
+    function(tf.zeros(8))
+    assert [set(x.numpy().ravel()) for x in first] == [{2}, {3}, {2}]
+
+
+def test_errors_come_in_program_order_and_name_the_fused_op():
+    ran = tf.Variable(False)
+
+    @tf.function(input_signature=[tf.TensorSpec([None], tf.int32)])
+    def function(x):
+        ran.assign(True)
+        return tf.reshape(1 // (x + 1), [2])
+
+    with pytest.raises(tf.errors.InvalidArgumentError, match="Reshape"):
+        function([1, 2, 3])
+    assert ran
+    with pytest.raises(tf.errors.InvalidArgumentError, match="FloorDiv"):
+        function([0, -1])
+    assert function([0, 1]).numpy().tolist() == [1, 0]
+
+
+def test_shapes_that_depend_on_data():
+    function = tf.function(lambda x: tf.boolean_mask(x * 2, x > 0) + 1)
+    assert function(tf.constant([1, -1, 2])).numpy().tolist() == [3, 5]
+    assert function(tf.constant([-1, -1, 4])).numpy().tolist() == [9]

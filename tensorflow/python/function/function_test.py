@@ -1,0 +1,235 @@
+import collections
+import copy
+import gc
+import inspect
+import logging
+import threading
+import weakref
+
+import numpy as np
+import pytest
+
+import tensorflow as tf
+
+
+def traces(function):
+    return function.experimental_get_tracing_count()
+
+
+def test_it_traces_once_for_each_kind_of_arguments():
+    function = tf.function(lambda x, scale=2: x * scale)
+    calls = [
+        (lambda: function(tf.constant([1.0])), [2], 1),
+        (lambda: function(np.array([2.0], np.float32)), [4], 1),
+        (lambda: function(scale=2, x=tf.constant([3.0])), [6], 1),
+        (lambda: function(tf.constant([1.0]), 3), [3], 2),
+        (lambda: function(tf.constant([1.0, 2.0])), [2, 4], 3),
+        (lambda: function(tf.constant([1])), [2], 4),
+    ]
+    for call, result, count in calls:
+        assert [call().numpy().tolist() for _ in range(2)] == [result] * 2
+        assert traces(function) == count
+
+
+def test_equal_python_values_of_different_types_are_different_arguments():
+    fill = tf.function(lambda value: tf.fill([], value))
+    for _ in range(2):
+        assert [fill(v).dtype for v in (1, 1.0, True)] == [tf.int32, tf.float32, tf.bool]
+        assert [np.signbit(fill(v)) for v in (0.0, -0.0)] == [False, True]
+        assert np.isnan(fill(float("nan")))
+    assert traces(fill) == 6
+
+
+def test_repeated_calls_feed_each_tensor_to_its_own_input():
+    function = tf.function(lambda a, b: a["x"] - 10 * a["y"] - 100 * b)
+    one, two, three = map(tf.constant, (1, 2, 3))
+    for _ in range(2):
+        assert function(b=one, a={"y": one, "x": one}) == -109
+        assert function(b=three, a={"y": two, "x": one}) == -319
+        assert function({"x": three, "y": two}, one) == -117
+    assert traces(function) == 1
+
+
+def test_structures_pass_in_and_out():
+    Pair = collections.namedtuple("Pair", "left right")
+    function = tf.function(
+        lambda pair, *rest, **named: {"sum": Pair(pair.left + rest[0], None), **named}
+    )
+    for _ in range(2):
+        result = function(Pair(tf.constant(1), "text"), tf.constant(2), k=[1.5])
+        assert result == {"sum": Pair(3, None), "k": [1.5]}
+    slices = tf.function(lambda s: -s)(tf.IndexedSlices(tf.ones([1, 2]), tf.constant([3])))
+    assert (slices.values.numpy().tolist(), slices.indices) == ([[-1, -1]], [3])
+    with pytest.raises(TypeError, match="must return tensors"):
+        tf.function(lambda: object())()
+    with pytest.raises(ValueError, match="changed its argument `items`"):
+        tf.function(lambda items: items.append(1))([])
+
+
+def test_an_input_signature_converts_checks_and_prevents_retracing():
+    function = tf.function(lambda x: tf.reduce_sum(x), [tf.TensorSpec([None])])
+    for _ in range(2):
+        assert [function(x) for x in ([1, 2], np.ones(3), tf.ones(4))] == [3, 3, 4]
+    assert traces(function) == 1
+    for bad in (tf.ones([1, 1]), tf.constant([1]), "text"):
+        with pytest.raises(TypeError, match="`x` must fit"):
+            function(bad)
+    assert all(function(tf.ones(size)) == size for size in range(50))
+
+
+def test_reduce_retracing_generalizes_shapes():
+    function = tf.function(lambda x: x + 1, reduce_retracing=True)
+    assert [len(function(tf.ones([size, 2]))) for size in range(1, 6)] == [1, 2, 3, 4, 5]
+    assert traces(function) == 2
+    assert function.get_concrete_function(tf.ones([9, 2])).output_shapes == [None, 2]
+
+
+def test_the_retracing_warning_names_the_argument(caplog):
+    function = tf.function(lambda x, step: x + step)
+    with caplog.at_level(logging.WARNING, "tensorflow"):
+        for step in range(8):
+            function(tf.constant(1), step)
+    (message,) = caplog.messages
+    assert "`step` changed from Literal[3] to Literal[4]" in message
+    assert "`x`" not in message
+
+
+def test_concrete_functions():
+    weight = tf.Variable(2.0)
+    function = tf.function(lambda x, power: x**power * weight)
+    concrete = function.get_concrete_function(tf.TensorSpec([None]), 2)
+    for result in (
+        concrete([3.0]),
+        concrete(x=tf.constant([3.0]), power=2),
+        function(tf.constant([3.0]), 2),
+    ):
+        assert result == [18]
+    assert traces(function) == 1
+    assert concrete.structured_input_signature == ((tf.TensorSpec([None], name="x"), 2), {})
+    assert concrete.variables[0] is weight
+    assert "x (POSITIONAL_OR_KEYWORD): TensorSpec(shape=(None,)" in str(concrete)
+    with pytest.raises(TypeError, match="traced as 2"):
+        concrete([3.0], 3)
+    with pytest.raises(TypeError, match="missing the argument `x`"):
+        concrete()
+    nested = tf.function(lambda xs: xs[0] - xs[1]).get_concrete_function([tf.TensorSpec([])] * 2)
+    assert nested(tf.constant(5.0), xs_1=tf.constant(1.0)) == 4
+
+
+def test_stateful_ops_keep_program_order_and_run_though_unused():
+    counter = tf.Variable(1.0)
+
+    @tf.function
+    def step(other):
+        before = counter * 1
+        other.assign(counter * 10)
+        counter.assign_add(1.0)
+        return before, counter
+
+    second = tf.Variable(0.0)
+    assert step(second) == (1, 2)
+    assert step(second) == (2, 3)
+    assert step(counter) == (3, 31)
+    assert (second, traces(step)) == (20, 1)
+
+
+class Counter(tf.Module):
+    total = None
+
+    @tf.function
+    def __call__(self, x):
+        if self.total is None:
+            self.total = tf.Variable(x * 100 + tf.zeros_like(x))
+        return self.total.assign_add(x)
+
+
+def test_each_object_has_its_own_traces_and_first_call_variables():
+    first, second = Counter(), Counter()
+    assert [first(tf.constant(1)), first(tf.constant(2)), second(tf.constant(3))] == [101, 103, 303]
+    assert Counter().__call__(tf.constant(1)) == 101
+    assert copy.deepcopy(first)(tf.constant(1)) == 104
+    assert list(inspect.signature(first.__call__).parameters) == ["x"]
+    reference = weakref.ref(first)
+    del first
+    gc.collect()
+    assert reference() is None
+
+
+def test_variables_made_on_every_trace_are_refused():
+    with pytest.raises(ValueError, match="singleton"):
+        tf.function(lambda: tf.Variable(1.0) + 1)()
+    with pytest.raises(ValueError, match="depends on `x:0`"):
+        Counter().__call__.get_concrete_function(tf.TensorSpec([]))
+
+
+def test_a_trace_for_an_object_dies_with_it():
+    class Settings:
+        def __init__(self, value):
+            self.value = value
+
+    function = tf.function(lambda settings: tf.constant(settings.value))
+    for value in range(4):
+        settings = Settings(value)
+        assert [function(settings), function(settings)] == [value, value]
+    del settings
+    assert traces(function) == 4
+    assert function.pretty_printed_concrete_signatures() == ""
+
+
+def test_init_scope_and_running_eagerly():
+    seen = []
+
+    @tf.function
+    def function():
+        with tf.init_scope():
+            seen.append((tf.executing_eagerly(), int(tf.constant(1) + 1)))
+        seen.append(tf.inside_function())
+
+    function()
+    function()
+    tf.config.run_functions_eagerly(True)
+    try:
+        function()
+    finally:
+        tf.config.run_functions_eagerly(False)
+    assert seen == [(True, 2), True, (True, 2), False]
+
+
+def test_errors_point_at_the_users_line():
+    @tf.function(input_signature=[tf.TensorSpec([None]), tf.TensorSpec([None])])
+    def add(x, y):
+        return tf.tanh(x + y)
+
+    line = add.python_function.__code__.co_firstlineno + 2
+    with pytest.raises(tf.errors.InvalidArgumentError, match=rf'(?s)AddV2.*_test.py", line {line}'):
+        add([1, 2], [1, 2, 3])
+    with pytest.raises(ValueError, match="Incompatible shapes"):
+        tf.function(lambda: tf.ones(2) + tf.ones(3))()
+    assert add([0], [0]) == 0
+
+
+def test_a_symbolic_tensor_that_escapes_says_what_to_do():
+    leaked = []
+    tf.function(lambda x: leaked.append(x + 1))(tf.constant(1))
+    with pytest.raises(TypeError, match="out of scope.*Return it"):
+        leaked[0] + 1
+    with pytest.raises(ValueError, match="out of scope.*Return it"):
+        tf.function(lambda: leaked[0] + 1)()
+
+
+def test_several_threads_share_a_function():
+    function = tf.function(lambda x: tf.reduce_sum(tf.square(x + 1) @ tf.ones([64, 64])))
+    results = collections.defaultdict(set)
+
+    def work(value):
+        for turn in range(100):
+            rows = 1 + turn % 3
+            results[value].add(float(function(tf.fill([rows, 64], float(value)))) / rows)
+
+    threads = [threading.Thread(target=work, args=[value]) for value in range(4)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert results == {value: {4096 * (value + 1) ** 2} for value in range(4)}
+    assert traces(function) == 3
