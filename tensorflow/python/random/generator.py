@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from tensorflow.python.bindings import _core
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.dtypes import DType
@@ -206,7 +207,9 @@ def get_global_generator() -> Generator:
     """The generator that a whole program can share. The operating system seeds it on first use."""
     global _global_generator
     if _global_generator is None:
-        _global_generator = Generator.from_non_deterministic_state()
+        # It outlives any function that is being traced.
+        with _core.TraceScope(None):
+            _global_generator = Generator.from_non_deterministic_state()
     return _global_generator
 
 
