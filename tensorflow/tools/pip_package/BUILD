@@ -7,6 +7,7 @@ wheel(
     metadata = "//:project_metadata",
     notices = ["//third_party:licenses"],
     package = "//tensorflow:tensorflow_py",
+    visibility = ["//visibility:public"],
 )
 
 py_binary(
