@@ -135,7 +135,7 @@ def stage_loop(
 
     def flat_body(tensors: Sequence[Tensor]) -> list[Tensor]:
         results = body(tensors[0], build(tensors))
-        outputs: list[Tensor] = [tensors[0] + 1, tensors[1]]
+        outputs = [raw.AddV2(tensors[0], 1), tensors[1]]
         for variable, part, result in zip(variables, parts, results):
             if not leaves.is_nested_alike(variable.initial, result, check_types=False):
                 raise leaves.StructureError(
