@@ -1,26 +1,63 @@
 """Rillflow: an independent implementation of TensorFlow 2."""
 
 import importlib as _importlib
-import os as _os
-from typing import Any as _Any
+import importlib.util as _finder
+import typing as _typing
 
+from tensorflow._api.tensors import *  # noqa: F403
+from tensorflow._api.types import *  # noqa: F403
 from tensorflow.version import VERSION as __version__  # noqa: F401
 
-for _file in sorted(_os.listdir(_os.path.join(__path__[0], "_api"))):
-    if not _file.startswith("_"):
-        _names = vars(_importlib.import_module(f"tensorflow._api.{_file.removesuffix('.py')}"))
-        globals().update({key: value for key, value in _names.items() if key[0] != "_"})
-
+# The other modules of `_api`. They are imported in this order, until one has the name that is
+# wanted, so a program pays only for what it uses.
+_SUBJECTS = (
+    "array",
+    "math",
+    "linalg",
+    "reduction",
+    "random",
+    "function",
+    "control_flow",
+    "serialization",
+)
 _OUT_OF_SCOPE = ("feature_column", "lite", "queue", "tpu")
 
+if _typing.TYPE_CHECKING:
+    from tensorflow._api.array import *  # noqa: F403
+    from tensorflow._api.control_flow import *  # noqa: F403
+    from tensorflow._api.function import *  # noqa: F403
+    from tensorflow._api.linalg import *  # noqa: F403
+    from tensorflow._api.math import *  # noqa: F403
+    from tensorflow._api.random import *  # noqa: F403
+    from tensorflow._api.reduction import *  # noqa: F403
+    from tensorflow._api.serialization import *  # noqa: F403
 
-def __getattr__(name: str) -> _Any:
-    """Imports a namespace, such as `tf.nn`, on first use."""
+
+def _load(subject: str) -> None:
+    for name, value in vars(_importlib.import_module(f"{__name__}._api.{subject}")).items():
+        if not name.startswith("_"):
+            globals().setdefault(name, value)
+
+
+def __getattr__(name: str) -> _typing.Any:
+    """Imports a namespace, such as `tf.nn`, or a subject's top-level names, on first use."""
     if name in _OUT_OF_SCOPE:
         raise AttributeError(f"tf.{name} is not part of Rillflow.")
-    try:
-        return _importlib.import_module(f"{__name__}.{name}")
-    except ModuleNotFoundError as error:
-        if error.name != f"{__name__}.{name}":
-            raise
+    if name == "__all__":
+        return [public for public in __dir__() if not public.startswith("_")]
+    if name.isidentifier() and not name.startswith("__"):
+        if _finder.find_spec(f"{__name__}.{name}"):
+            return _importlib.import_module(f"{__name__}.{name}")
+        for subject in _SUBJECTS:
+            _load(subject)
+            if name in globals():
+                return globals()[name]
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    import pkgutil
+
+    for subject in _SUBJECTS:
+        _load(subject)
+    return sorted({*globals(), *(module.name for module in pkgutil.iter_modules(__path__))})

@@ -269,7 +269,12 @@ class BoundFunction(functools.partial[Any]):
     __self__: Any
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self.func, name)
+        value = getattr(self.func, name)
+        if not inspect.ismethod(value) or value.__self__ is not self.func:
+            return value
+        method = BoundFunction(value)
+        method.__self__ = self.__self__
+        return method
 
     @property
     def __signature__(self) -> inspect.Signature:
