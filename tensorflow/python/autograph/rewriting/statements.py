@@ -145,14 +145,14 @@ class _StatementRewriter(expressions.ExpressionRewriter):
 
     def _take_options(self, loop: ast.For | ast.While) -> ast.expr:
         """Removes the loop's `set_loop_options` call, to evaluate its arguments before the loop."""
+        options = syntax.call_runtime(loop, "LoopOptions")
         for node in loop.body:
             call = node.value if isinstance(node, ast.Expr) else None
             if isinstance(call, ast.Call) and syntax.last_name(call.func) == "set_loop_options":
                 loop.body.remove(node)
-                options = syntax.call_runtime(call, "LoopOptions", *call.args)
-                options.keywords = call.keywords
-                return self.defer(options)
-        return syntax.call_runtime(loop, "LoopOptions").func
+                call.func = syntax.at(call.func, options.func)
+                return self.defer(call)
+        return options.func
 
     def visit_Assert(self, node: ast.Assert) -> ast.AST:
         message = self.defer(syntax.clone(node.msg)) if node.msg else syntax.constant(None)
