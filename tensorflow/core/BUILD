@@ -5,8 +5,10 @@ tf_cc_library(
     name = "core",
     visibility = ["//visibility:public"],
     deps = [
+        "//tensorflow/core/batching:vectorize",
         "//tensorflow/core/compiler",
         "//tensorflow/core/kernels/cpu/simd:targets",
         "//tensorflow/core/runtime",
+        "//tensorflow/core/runtime:forward_accumulator",
     ] + ["//tensorflow/core/" + family for family in subpackages(include = ["ops/*"])],
 )

@@ -32,6 +32,13 @@ tf_cc_library(
 )
 
 tf_cc_library(
+    name = "forward_accumulator",
+    srcs = ["forward_accumulator.cc"],
+    hdrs = ["forward_accumulator.h"],
+    deps = [":runtime"],
+)
+
+tf_cc_library(
     name = "executor",
     srcs = ["executor.cc"],
     hdrs = ["executor.h"],

@@ -1,11 +1,13 @@
 #include "tensorflow/core/runtime/apply.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <stdexcept>
 
 #include "tensorflow/core/runtime/context.h"
 #include "tensorflow/core/runtime/gradients.h"
 #include "tensorflow/core/runtime/host_language.h"
+#include "tensorflow/core/runtime/tape.h"
 #include "tensorflow/core/runtime/tracer.h"
 
 namespace rillflow {
@@ -105,6 +107,12 @@ Values Dispatch(ThreadState& thread, const OpDef& op, ValueSpan inputs, const At
     if (!context.outputs().empty()) return std::move(context.outputs());
   }
   Values outputs = Dispatch(thread, op, inputs, attrs, name);
+  if (interested.size() > 1) {
+    // Tapes must know the op before an accumulator applies others to its outputs.
+    std::ranges::stable_partition(interested, [](const Ref<Recorder>& recorder) {
+      return dynamic_cast<Tape*>(recorder.get()) != nullptr;
+    });
+  }
   for (const Ref<Recorder>& recorder : interested) recorder->Record(op, attrs, inputs, outputs);
   return outputs;
 }

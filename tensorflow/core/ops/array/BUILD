@@ -12,6 +12,7 @@ tf_cc_library(
         exclude = ["*_test.cc"],
     ),
     deps = [
+        "//tensorflow/core/batching:rules",
         "//tensorflow/core/framework:op",
         "//tensorflow/core/kernels/cpu/elementwise:formula",
         "//tensorflow/core/kernels/cpu/movement",

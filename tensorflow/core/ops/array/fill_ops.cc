@@ -1,6 +1,7 @@
 // Ops that make a tensor from a few numbers.
 #include "tensorflow/core/kernels/cpu/movement/patterns.h"
 #include "tensorflow/core/kernels/cpu/movement/rearrange.h"
+#include "tensorflow/core/ops/array/batching.h"
 #include "tensorflow/core/ops/array/family.h"
 
 namespace rillflow {
@@ -62,13 +63,15 @@ RF_OP_FAMILY(FillOps) {
       .Types("index_type", kIndices)
       .Shape(FillShape)
       .Cpu([](KernelContext& context) { Fill(context.input(1), context.output()); })
-      .Grad(FillGrad);
+      .Grad(FillGrad)
+      .Batch(BatchFill);
 
   Op("ZerosLike(x: T) -> y: T")
       .Types("T", kPlainData | DType::kString)
       .Shape(SameShapeAsInput)
       .Cpu([](KernelContext& context) { FillZeros(context.output()); })
-      .NoGrad();
+      .NoGrad()
+      .Batch(BatchFilledLike);
 
   Op("OnesLike(x: T) -> y: T")
       .Types("T", kNumeric | DType::kBool)
@@ -76,7 +79,8 @@ RF_OP_FAMILY(FillOps) {
       .Cpu([](KernelContext& context) {
         Fill(Tensor::Scalar(context.dtype(0), 1), context.output());
       })
-      .NoGrad();
+      .NoGrad()
+      .Batch(BatchFilledLike);
 
   Op("Range(start: Tidx, limit: Tidx, delta: Tidx) -> output: Tidx")
       .Types("Tidx", kFloating | kSignedIntegers | DType::kUInt16 | DType::kUInt32 | DType::kUInt64)
@@ -102,7 +106,8 @@ RF_OP_FAMILY(FillOps) {
         OneHot(context.input(0), DepthAxis(context), context.input(2), context.input(3),
                context.output());
       })
-      .NoGrad();
+      .NoGrad()
+      .Batch(BatchOneHot);
 }
 
 }  // namespace rillflow

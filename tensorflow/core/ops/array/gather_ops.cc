@@ -1,5 +1,6 @@
 // Ops that read a tensor or a variable at given indices.
 #include "tensorflow/core/framework/variable.h"
+#include "tensorflow/core/ops/array/batching.h"
 #include "tensorflow/core/ops/array/family.h"
 
 namespace rillflow {
@@ -160,7 +161,8 @@ RF_OP_FAMILY(GatherOps) {
       .Traits(kRearranges)
       .Shape(GatherShape)
       .Cpu(GatherCpu)
-      .Grad(GatherGrad, SaveInput(1) | SaveInput(2));
+      .Grad(GatherGrad, SaveInput(1) | SaveInput(2))
+      .Batch(BatchGather);
 
   // Indices are checked whatever validate_indices says, as upstream does on a CPU.
   Op("ResourceGather(resource: resource, indices: Tindices; batch_dims: int = 0,"
@@ -169,21 +171,24 @@ RF_OP_FAMILY(GatherOps) {
       .Traits(kStateful | kOnlyReads)
       .Shape(GatherShape)
       .Cpu(GatherCpu)
-      .Grad(GatherGrad, SaveInput(1));
+      .Grad(GatherGrad, SaveInput(1))
+      .Batch(BatchResourceGather);
 
   Op("GatherNd(params: Tparams, indices: Tindices; bad_indices_policy: string = '')"
      " -> output: Tparams")
       .Types("Tindices", kIndices | DType::kInt16)
       .Shape(GatherNdShape)
       .Cpu(GatherNdCpu)
-      .Grad(GatherNdGrad, SaveInput(1));
+      .Grad(GatherNdGrad, SaveInput(1))
+      .Batch(BatchGatherNd);
 
   Op("ResourceGatherNd(resource: resource, indices: Tindices; dtype: type) -> output: dtype")
       .Types("Tindices", kIndices)
       .Traits(kStateful | kOnlyReads)
       .Shape(GatherNdShape)
       .Cpu(GatherNdCpu)
-      .Grad(GatherNdGrad, SaveInput(1));
+      .Grad(GatherNdGrad, SaveInput(1))
+      .Batch(BatchGatherNd);
 }
 
 }  // namespace rillflow

@@ -1,5 +1,6 @@
 // Ops that join tensors along an axis.
 #include "tensorflow/core/kernels/cpu/movement/rearrange.h"
+#include "tensorflow/core/ops/array/batching.h"
 #include "tensorflow/core/ops/array/family.h"
 
 namespace rillflow {
@@ -154,7 +155,8 @@ RF_OP_FAMILY(JoinOps) {
       .Traits(kRearranges)
       .Shape(ConcatShape)
       .Cpu(ConcatCpu)
-      .Grad(ConcatGrad, kSaveInputs);
+      .Grad(ConcatGrad, kSaveInputs)
+      .Batch(BatchConcat);
 
   Op("ConcatOffset(concat_dim: int32, shape: N * shape_type) -> offset: N * shape_type")
       .Types("shape_type", kIndices)
@@ -166,7 +168,8 @@ RF_OP_FAMILY(JoinOps) {
       .Traits(kRearranges)
       .Shape(PackShape)
       .Cpu(PackCpu)
-      .Grad(PackGrad);
+      .Grad(PackGrad)
+      .Batch(BatchPack);
 }
 
 }  // namespace rillflow

@@ -2,6 +2,7 @@
 #include "tensorflow/core/kernels/cpu/elementwise/formula.h"
 #include "tensorflow/core/kernels/cpu/movement/patterns.h"
 #include "tensorflow/core/kernels/cpu/movement/rearrange.h"
+#include "tensorflow/core/ops/array/batching.h"
 #include "tensorflow/core/ops/array/family.h"
 
 namespace rillflow {
@@ -103,7 +104,8 @@ OpDef& MirrorOp(std::string_view name, std::string_view transposed) {
   return Op(StrCat(name,
                    "(input: T, paddings: Tpaddings; mode: {'REFLECT', 'SYMMETRIC'}) -> output: T"))
       .Types("Tpaddings", kIndices)
-      .Grad(gradient, SaveInput(1));
+      .Grad(gradient, SaveInput(1))
+      .Batch(BatchPad);
 }
 
 }  // namespace
@@ -116,7 +118,8 @@ RF_OP_FAMILY(PadOps) {
         .Types("Tpaddings", kIndices)
         .Shape(PadShape)
         .Cpu(PadCpu)
-        .Grad(PadGrad, SaveInput(1));
+        .Grad(PadGrad, SaveInput(1))
+        .Batch(BatchPad);
   }
 
   MirrorOp("MirrorPad", "MirrorPadGrad").Shape(MirrorPadShape).Cpu([](KernelContext& context) {

@@ -3,6 +3,7 @@
 
 #include "tensorflow/core/kernels/cpu/movement/rearrange.h"
 #include "tensorflow/core/kernels/cpu/movement/transpose.h"
+#include "tensorflow/core/ops/array/batching.h"
 #include "tensorflow/core/ops/array/family.h"
 
 namespace rillflow {
@@ -142,7 +143,8 @@ RF_OP_FAMILY(PermuteOps) {
       .Traits(kRearranges)
       .Shape(TransposeShape)
       .Cpu(TransposeCpu)
-      .Grad(TransposeGrad, SaveInput(1));
+      .Grad(TransposeGrad, SaveInput(1))
+      .Batch(BatchTranspose);
 
   Op("ConjugateTranspose(x: T, perm: Tperm) -> y: T")
       .Types("Tperm", kIndices)
@@ -166,7 +168,8 @@ RF_OP_FAMILY(PermuteOps) {
       .Traits(kRearranges)
       .Shape(ReverseShape)
       .Cpu(ReverseCpu)
-      .Grad(ReverseGrad, SaveInput(1));
+      .Grad(ReverseGrad, SaveInput(1))
+      .Batch(BatchAlongAxes());
 
   Op("ReverseSequence(input: T, seq_lengths: Tlen; seq_dim: int, batch_dim: int = 0) -> output: T")
       .Types("Tlen", kIndices)
@@ -180,7 +183,8 @@ RF_OP_FAMILY(PermuteOps) {
       .Traits(kRearranges)
       .Shape(RollShape)
       .Cpu(RollCpu)
-      .Grad(RollGrad, SaveInput(1) | SaveInput(2));
+      .Grad(RollGrad, SaveInput(1) | SaveInput(2))
+      .Batch(BatchAlongAxes(/*data=*/0, /*axes=*/2));
 }
 
 }  // namespace rillflow

@@ -1,5 +1,6 @@
 // Ops that repeat a tensor.
 #include "tensorflow/core/kernels/cpu/movement/rearrange.h"
+#include "tensorflow/core/ops/array/batching.h"
 #include "tensorflow/core/ops/array/family.h"
 
 namespace rillflow {
@@ -54,14 +55,16 @@ RF_OP_FAMILY(RepeatOps) {
       .Traits(kRearranges)
       .Shape(BroadcastToShape)
       .Cpu(Repeating(Broadcast))
-      .Grad([](GradContext& context) { context.set(0, context.Unbroadcast(0, context.grad())); });
+      .Grad([](GradContext& context) { context.set(0, context.Unbroadcast(0, context.grad())); })
+      .Batch(BatchBroadcastTo);
 
   Op("Tile(input: T, multiples: Tmultiples) -> output: T")
       .Types("Tmultiples", kIndices)
       .Traits(kRearranges)
       .Shape(TileShape)
       .Cpu(Repeating(Tile))
-      .Grad(TileGrad, SaveInput(1));
+      .Grad(TileGrad, SaveInput(1))
+      .Batch(BatchTile);
 }
 
 }  // namespace rillflow

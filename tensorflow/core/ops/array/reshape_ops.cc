@@ -1,4 +1,5 @@
 // Ops that see the same memory in another way.
+#include "tensorflow/core/ops/array/batching.h"
 #include "tensorflow/core/ops/array/family.h"
 
 namespace rillflow {
@@ -123,16 +124,24 @@ void BitcastCpu(KernelContext& context) {
 }  // namespace
 
 RF_OP_FAMILY(ReshapeOps) {
-  ViewOp("Reshape(tensor: T, shape: Tshape) -> output: T", ReshapeShape).Types("Tshape", kIndices);
-  ViewOp("ExpandDims(input: T, dim: Tdim) -> output: T", ExpandDimsShape).Types("Tdim", kIndices);
-  ViewOp("Squeeze(input: T; squeeze_dims: list(int) = []) -> output: T", SqueezeShape);
-  ViewOp("EnsureShape(input: T; shape: shape) -> output: T", EnsuredShape).Grad(ForwardGradients);
+  ViewOp("Reshape(tensor: T, shape: Tshape) -> output: T", ReshapeShape)
+      .Types("Tshape", kIndices)
+      .Batch(BatchReshape);
+  ViewOp("ExpandDims(input: T, dim: Tdim) -> output: T", ExpandDimsShape)
+      .Types("Tdim", kIndices)
+      .Batch(BatchExpandDims);
+  ViewOp("Squeeze(input: T; squeeze_dims: list(int) = []) -> output: T", SqueezeShape)
+      .Batch(BatchSqueeze);
+  ViewOp("EnsureShape(input: T; shape: shape) -> output: T", EnsuredShape)
+      .Grad(ForwardGradients)
+      .Batch(BatchEnsureShape);
 
   Op("Bitcast(input: T; type: type) -> output: type")
       .Types("T", kNumeric | kQuantized)
       .Types("type", kNumeric | kQuantized)
       .Shape(BitcastShape)
-      .Cpu(BitcastCpu);
+      .Cpu(BitcastCpu)
+      .Batch(BatchLeadingAxes());
 }
 
 }  // namespace rillflow

@@ -3,6 +3,7 @@
 #include "tensorflow/core/kernels/cpu/elementwise/formula.h"
 #include "tensorflow/core/kernels/cpu/movement/positions.h"
 #include "tensorflow/core/kernels/cpu/movement/rearrange.h"
+#include "tensorflow/core/ops/array/batching.h"
 #include "tensorflow/core/ops/array/family.h"
 
 namespace rillflow {
@@ -187,7 +188,8 @@ RF_OP_FAMILY(ScatterOps) {
           [](GradContext& context) {
             context.set(1, WithPolicy(context, "GatherNd", {context.grad(), context.input(0)}));
           },
-          SaveInput(0));
+          SaveInput(0))
+      .Batch(BatchScatterNd);
 
   TensorScatterOp(kUpdate)
       .Types("Tindices", kIndices | DType::kInt16 | DType::kUInt16)

@@ -1,4 +1,5 @@
 // Ops that report on shapes, or compute with them.
+#include "tensorflow/core/ops/array/batching.h"
 #include "tensorflow/core/ops/array/family.h"
 
 namespace rillflow {
@@ -26,7 +27,8 @@ OpDef& ShapesOp(std::string_view signature) {
           context.set_output(i, Tensor::Ints(context.shape(i).dims(), context.output_dtype(i)));
         }
       })
-      .NoGrad();
+      .NoGrad()
+      .Batch(BatchShapes);
 }
 
 // `measure` is negative for what a partial shape does not tell.
@@ -75,11 +77,13 @@ RF_OP_FAMILY(ShapeOps) {
   ShapesOp("Shape(input: T; out_type: type = int32) -> output: out_type");
   ShapesOp("ShapeN(input: N * T; out_type: type = int32) -> output: N * out_type");
 
-  MeasureOp("Size(input: T; out_type: type = int32) -> output: out_type", [](const Shape& shape) {
-    return shape.num_elements();
-  }).Types("out_type", kIndices);
-  MeasureOp("Rank(input: T) -> output: int32",
-            [](const Shape& shape) -> int64_t { return shape.rank(); });
+  MeasureOp("Size(input: T; out_type: type = int32) -> output: out_type",
+            [](const Shape& shape) { return shape.num_elements(); })
+      .Types("out_type", kIndices)
+      .Batch(BatchSize);
+  MeasureOp("Rank(input: T) -> output: int32", [](const Shape& shape) -> int64_t {
+    return shape.rank();
+  }).Batch(BatchRank);
 
   Op("BroadcastArgs(s0: T, s1: T) -> r0: T")
       .Types("T", kIndices)

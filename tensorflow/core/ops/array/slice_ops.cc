@@ -1,6 +1,7 @@
 // Ops that read or write a box of a tensor.
 #include "tensorflow/core/framework/variable.h"
 #include "tensorflow/core/kernels/cpu/movement/rearrange.h"
+#include "tensorflow/core/ops/array/batching.h"
 #include "tensorflow/core/ops/array/family.h"
 #include "tensorflow/core/ops/array/strided_selection.h"
 
@@ -148,7 +149,8 @@ RF_OP_FAMILY(SliceOps) {
       .Cpu([](KernelContext& context) {
         ReadBox(context, BoxAt(context.shape(0).dims(), context.input(1).ToInts()));
       })
-      .Grad(SliceGrad, SaveInput(1));
+      .Grad(SliceGrad, SaveInput(1))
+      .Batch(BatchSlice);
 
   StridedOp("StridedSlice(input: T", "", " -> output: T")
       .Types("Index", kIndices | DType::kInt16)
@@ -159,7 +161,8 @@ RF_OP_FAMILY(SliceOps) {
       .Cpu([](KernelContext& context) {
         ReadBox(context, SelectStrided(context, context.shape(0)).layout);
       })
-      .Grad(StridedSliceGrad, kSaveSubscript);
+      .Grad(StridedSliceGrad, kSaveSubscript)
+      .Batch(BatchStridedSlice);
 
   StridedOp("StridedSliceGrad(shape: Index", ", dy: T", " -> output: T")
       .Types("T", kPlainData | DType::kString)
@@ -169,7 +172,8 @@ RF_OP_FAMILY(SliceOps) {
           [](GradContext& context) {
             context.set(4, WithSameSubscript(context, "StridedSlice", context.grad()));
           },
-          kSaveSubscript);
+          kSaveSubscript)
+      .Batch(BatchStridedSliceGrad);
 
   StridedOp("TensorStridedSliceUpdate(input: T", ", value: T", " -> output: T")
       .Shape([](ShapeContext& context) {

@@ -1,5 +1,6 @@
 // Ops that cut a tensor into parts along an axis.
 #include "tensorflow/core/kernels/cpu/movement/rearrange.h"
+#include "tensorflow/core/ops/array/batching.h"
 #include "tensorflow/core/ops/array/family.h"
 
 namespace rillflow {
@@ -84,7 +85,8 @@ OpDef& SplitOp(std::string_view signature, int value, int axis_input, PartSizes 
       .Traits(kRearranges)
       .Shape(shape)
       .Cpu(kernel)
-      .Grad(gradient, SaveInput(axis_input));
+      .Grad(gradient, SaveInput(axis_input))
+      .Batch(BatchAlongAxes(value, axis_input));
 }
 
 int UnpackAxis(const ShapeContext& context) {
@@ -120,7 +122,8 @@ RF_OP_FAMILY(SplitOps) {
       })
       .Grad([](GradContext& context) {
         context.set(0, Call("Pack", OutputGradients(context), CopyAttrs(context, {"axis"})));
-      });
+      })
+      .Batch(BatchUnpack);
 }
 
 }  // namespace rillflow

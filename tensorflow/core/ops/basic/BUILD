@@ -4,5 +4,8 @@ tf_cc_library(
     name = "basic",
     srcs = glob(["*.cc"]),
     visibility = ["//tensorflow/core:__subpackages__"],
-    deps = ["//tensorflow/core/runtime"],
+    deps = [
+        "//tensorflow/core/batching:rules",
+        "//tensorflow/core/runtime",
+    ],
 )

@@ -1,4 +1,5 @@
 // Constants, placeholders, and the ops that pass their inputs on.
+#include "tensorflow/core/batching/rules.h"
 #include "tensorflow/core/runtime/gradients.h"
 
 namespace rillflow {
@@ -37,12 +38,18 @@ void ForwardCpu(KernelContext& context) {
   for (int i = 0; i < context.num_inputs(); ++i) context.set_output(i, context.input(i));
 }
 
+void BatchForward(BatchContext& context) {
+  for (int i = 0; i < context.num_inputs(); ++i) {
+    context.AddOutput(Call("Identity", {context.input(i)}), context.is_batched(i));
+  }
+}
+
 void RefuseGradient(GradContext& context) {
   Throw(Mistake::kLookup, "the gradient is disabled here: ", context.attr("message").as_string());
 }
 
 OpDef& PassThrough(std::string_view signature) {
-  return Op(signature).Traits(kView).Shape(ForwardShapes).Cpu(ForwardCpu);
+  return Op(signature).Traits(kView).Shape(ForwardShapes).Cpu(ForwardCpu).Batch(BatchLeadingAxes());
 }
 
 RF_OP_FAMILY(Identities) {
@@ -60,12 +67,14 @@ RF_OP_FAMILY(Identities) {
       .Traits(kStateful | kOnlyReads)
       .Shape(DefaultShape)
       .Cpu(ForwardCpu)
-      .Grad(ForwardGradients);
+      .Grad(ForwardGradients)
+      .Batch(BatchForward);
   Op("NoOp()").Shape(ForwardShapes).Cpu(ForwardCpu).NoGrad();
   Op("IdentityN(input: *T) -> output: *T")
       .Shape(ForwardShapes)
       .Cpu(ForwardCpu)
-      .Grad(ForwardGradients);
+      .Grad(ForwardGradients)
+      .Batch(BatchForward);
   PassThrough("Identity(input: T) -> output: T").Grad(ForwardGradients);
   PassThrough("Snapshot(input: T) -> output: T").Grad(ForwardGradients);
   PassThrough("StopGradient(input: T) -> output: T").NoGrad();

@@ -7,6 +7,7 @@ tf_cc_library(
     srcs = ["family.cc"],
     hdrs = ["family.h"],
     deps = [
+        "//tensorflow/core/batching:rules",
         "//tensorflow/core/ops/window",
         "//tensorflow/core/runtime",
     ],

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "tensorflow/core/batching/rules.h"
 #include "tensorflow/core/ops/window/staging.h"
 #include "tensorflow/core/runtime/gradients.h"
 
@@ -97,6 +98,10 @@ void DefineConvolutionOps(const ConvolutionFamily& family) {
         .Grad([ops, face](GradContext& context) { FaceGrad(ops.data(), face, context); },
               kSaveInputs);
   }
+  ops[kOutput]->Batch(BatchByMerging(kInput, kInput + 1));
+  ops[kInput]->Batch(BatchByMerging(kOutput, kOutput + 1, /*sizes=*/kInput));
+  // Each example has a filter gradient of its own, which is a large product already.
+  ops[kFilter]->Batch([](BatchContext& context) { context.Decline(); });
 }
 
 }  // namespace rillflow

@@ -8,6 +8,7 @@ tf_cc_library(
     ]),
     visibility = ["//tensorflow/core:__subpackages__"],
     deps = [
+        "//tensorflow/core/batching:rules",
         "//tensorflow/core/kernels/cpu/elementwise:cast",
         "//tensorflow/core/kernels/cpu/gemm:matmul",
         "//tensorflow/core/kernels/cpu/linalg:contraction",

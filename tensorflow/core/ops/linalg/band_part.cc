@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "tensorflow/core/batching/rules.h"
 #include "tensorflow/core/platform/thread_pool.h"
 #include "tensorflow/core/runtime/gradients.h"
 
@@ -52,7 +53,8 @@ RF_OP_FAMILY(BandPart) {
       .Types("Tindex", kIndices)
       .Shape(BandPartShape)
       .Cpu(BandPartCpu)
-      .Grad(BandPartGrad, SaveInput(1) | SaveInput(2));
+      .Grad(BandPartGrad, SaveInput(1) | SaveInput(2))
+      .Batch(BatchLeadingAxes());
 }
 
 }  // namespace

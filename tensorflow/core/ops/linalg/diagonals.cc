@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "tensorflow/core/batching/rules.h"
 #include "tensorflow/core/kernels/cpu/movement/rearrange.h"
 #include "tensorflow/core/kernels/cpu/movement/strided_copy.h"
 #include "tensorflow/core/runtime/gradients.h"
@@ -184,17 +185,20 @@ RF_OP_FAMILY(Diagonals) {
   DiagonalOp("MatrixDiagPartV3(input: T, k: int32, padding_value: T", "diagonal")
       .Shape(DiagPartShape)
       .Cpu(DiagPartCpu)
-      .Grad(DiagPartGrad, SaveInput(1));
+      .Grad(DiagPartGrad, SaveInput(1))
+      .Batch(BatchLeadingAxes());
   DiagonalOp(
       "MatrixDiagV3(diagonal: T, k: int32, num_rows: int32, num_cols: int32, padding_value: T",
       "output")
       .Shape(DiagShape)
       .Cpu(DiagCpu)
-      .Grad(DiagGrad, SaveInput(1));
+      .Grad(DiagGrad, SaveInput(1))
+      .Batch(BatchLeadingAxes());
   DiagonalOp("MatrixSetDiagV3(input: T, diagonal: T, k: int32", "output")
       .Shape(SetDiagShape)
       .Cpu(SetDiagCpu)
-      .Grad(SetDiagGrad, SaveInput(2));
+      .Grad(SetDiagGrad, SaveInput(2))
+      .Batch(BatchLeadingAxes(2));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "tensorflow/core/kernels/cpu/linalg/contraction.h"
 #include "tensorflow/core/ops/linalg/batches.h"
+#include "tensorflow/core/ops/linalg/batching.h"
 #include "tensorflow/core/ops/linalg/equation.h"
 #include "tensorflow/core/ops/window/staging.h"
 #include "tensorflow/core/runtime/gradients.h"
@@ -127,7 +128,8 @@ RF_OP_FAMILY(Einsum) {
       .Types("T", kNumeric)
       .Shape(EinsumShape)
       .Cpu(EinsumCpu)
-      .Grad(EinsumGrad, kSaveInputs);
+      .Grad(EinsumGrad, kSaveInputs)
+      .Batch(BatchEinsum);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include "tensorflow/core/kernels/cpu/elementwise/cast.h"
 #include "tensorflow/core/ops/linalg/batches.h"
+#include "tensorflow/core/ops/linalg/batching.h"
 #include "tensorflow/core/ops/window/staging.h"
 #include "tensorflow/core/runtime/gradients.h"
 
@@ -139,7 +140,8 @@ OpDef& BatchMatMulOp(std::string_view head, std::string_view output_type) {
                    output_type))
       .Types(output_type, kNumeric)
       .Cpu(BatchMatMulCpu)
-      .Grad(BatchMatMulGrad, kSaveInputs);
+      .Grad(BatchMatMulGrad, kSaveInputs)
+      .Batch(BatchMatrixBatches);
 }
 
 RF_OP_FAMILY(MatrixProducts) {
@@ -148,7 +150,8 @@ RF_OP_FAMILY(MatrixProducts) {
       .Types("T", kNumeric)
       .Shape(MatMulShape)
       .Cpu(MatMulCpu)
-      .Grad(MatMulGrad, kSaveInputs);
+      .Grad(MatMulGrad, kSaveInputs)
+      .Batch(BatchMatMul);
   BatchMatMulOp("BatchMatMul(x: T, y: T; ", "T").Shape(BatchMatMulShape<false>);
   BatchMatMulOp("BatchMatMulV2(x: T, y: T; ", "T").Shape(BatchMatMulShape<true>);
   BatchMatMulOp("BatchMatMulV3(x: Ta, y: Tb; Tout: type, ", "Tout")

@@ -1,5 +1,6 @@
 #include "tensorflow/core/kernels/cpu/linalg/solve.h"
 
+#include "tensorflow/core/batching/rules.h"
 #include "tensorflow/core/ops/window/staging.h"
 #include "tensorflow/core/runtime/gradients.h"
 
@@ -38,7 +39,8 @@ RF_OP_FAMILY(Solve) {
       .Types("T", kInexact)
       .Shape(SolveShape)
       .Cpu(SolveCpu)
-      .Grad(SolveGrad, SaveInput(0) | SaveOutput(0));
+      .Grad(SolveGrad, SaveInput(0) | SaveOutput(0))
+      .Batch(BatchLeadingAxes(2));
 }
 
 }  // namespace

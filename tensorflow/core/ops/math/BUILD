@@ -5,10 +5,11 @@ tf_cc_library(
     srcs = glob(
         ["*.cc"],
         exclude = ["*_test.cc"],
-    ),
+    ) + ["batching.h"],
     hdrs = ["formula_op.h"],
     visibility = ["//tensorflow/core:__subpackages__"],
     deps = [
+        "//tensorflow/core/batching:rules",
         "//tensorflow/core/kernels/cpu/elementwise:broadcast",
         "//tensorflow/core/kernels/cpu/elementwise:cast",
         "//tensorflow/core/kernels/cpu/elementwise:formula",

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "tensorflow/core/kernels/cpu/elementwise/cast.h"
+#include "tensorflow/core/ops/math/batching.h"
 #include "tensorflow/core/ops/math/formula_op.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
@@ -64,7 +65,8 @@ RF_OP_FAMILY(SumOfList) {
       .Shape(AddNShape)
       .Cpu(AddNCpu)
       .Fusible(AddNLoop)
-      .Grad(AddNGrad);
+      .Grad(AddNGrad)
+      .Batch(BatchAddN);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // Choosing among three operands.
 #include "tensorflow/core/kernels/cpu/elementwise/broadcast.h"
+#include "tensorflow/core/ops/math/batching.h"
 #include "tensorflow/core/ops/math/formula_op.h"
 
 namespace rillflow {
@@ -63,13 +64,15 @@ RF_OP_FAMILY(Selection) {
   Op("Select(condition: bool, t: T, e: T) -> output: T")
       .Shape(SelectShape)
       .Cpu(SelectCpu)
-      .Grad(SelectGrad, SaveInput(0));
+      .Grad(SelectGrad, SaveInput(0))
+      .Batch(BatchSelect);
   FormulaOp("SelectV2(condition: bool, t: T, e: T) -> output: T", Formula::kSelect, kAllDTypes)
       .Grad(SelectV2Grad, SaveInput(0));
   FormulaOp("ClipByValue(t: T, clip_value_min: T, clip_value_max: T) -> output: T", Formula::kClip,
             kNumeric)
       .Shape(ClipShape)
-      .Grad(ClipGrad, kSaveInputs);
+      .Grad(ClipGrad, kSaveInputs)
+      .Batch(BatchClip);
 }
 
 }  // namespace

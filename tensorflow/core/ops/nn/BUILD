@@ -4,8 +4,12 @@ package(default_visibility = ["//tensorflow/core:__subpackages__"])
 
 tf_cc_library(
     name = "nn",
-    srcs = glob(["*.cc"]),
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
     deps = [
+        "//tensorflow/core/batching:rules",
         "//tensorflow/core/kernels/cpu/elementwise:broadcast",
         "//tensorflow/core/kernels/cpu/elementwise:formula",
         "//tensorflow/core/kernels/cpu/movement",

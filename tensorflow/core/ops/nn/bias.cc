@@ -2,6 +2,7 @@
 #include "tensorflow/core/kernels/cpu/elementwise/broadcast.h"
 #include "tensorflow/core/kernels/cpu/elementwise/formula.h"
 #include "tensorflow/core/kernels/cpu/reduction/reduce.h"
+#include "tensorflow/core/ops/nn/batching.h"
 #include "tensorflow/core/ops/window/window.h"
 #include "tensorflow/core/runtime/gradients.h"
 
@@ -67,12 +68,14 @@ RF_OP_FAMILY(Bias) {
       .Shape(BiasAddShape)
       .Cpu(BiasAddCpu)
       .Fusible(BiasAddLoop)
-      .Grad(BiasAddGrad);
+      .Grad(BiasAddGrad)
+      .Batch(BatchBiasAdd);
   Op("BiasAddGrad(out_backprop: T; data_format: {'NHWC', 'NCHW'} = 'NHWC') -> output: T")
       .Types("T", kNumeric)
       .Shape(BiasAddGradShape)
       .Cpu(BiasAddGradCpu)
-      .Grad(BiasAddGradGrad);
+      .Grad(BiasAddGradGrad)
+      .Batch(BatchBiasAddGrad);
 }
 
 }  // namespace

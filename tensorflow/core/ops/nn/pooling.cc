@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "tensorflow/core/batching/rules.h"
 #include "tensorflow/core/framework/element_types.h"
 #include "tensorflow/core/ops/window/staging.h"
 #include "tensorflow/core/ops/window/window.h"
@@ -214,24 +215,29 @@ void DefinePoolings(std::string_view suffix, std::string_view formats, std::stri
   define("Max", "(input: T", max_padding, kMaxPoolTypes)
       .Shape(PoolShape)
       .Cpu(MaxPoolCpu)
-      .Grad(MaxPoolGrad, SaveInput(0) | SaveOutput(0));
+      .Grad(MaxPoolGrad, SaveInput(0) | SaveOutput(0))
+      .Batch(BatchByMerging(0, 1));
   define("Max", StrCat("Grad(orig_input: ", input_type, ", orig_output: ", input_type, ", grad: T"),
          max_padding, kMaxPoolTypes)
       .Shape(MaxPoolGradShape)
       .Cpu(MaxPoolGradCpu)
-      .Grad(MaxPoolGradGrad, SaveInput(0) | SaveInput(1));
+      .Grad(MaxPoolGradGrad, SaveInput(0) | SaveInput(1))
+      .Batch(BatchByMerging(0, 3));
   define("Max", "GradGrad(orig_input: T, orig_output: T, grad: T", kNamedPadding, kMaxPoolTypes)
       .Shape(MaxPoolGradGradShape)
       .Cpu(MaxPoolGradGradCpu)
-      .Grad(MaxPoolGradGradGrad, SaveInput(0) | SaveInput(1));
+      .Grad(MaxPoolGradGradGrad, SaveInput(0) | SaveInput(1))
+      .Batch(BatchByMerging(0, 3));
   define("Avg", suffix.empty() ? "(value: T" : "(input: T", kNamedPadding, kFloating)
       .Shape(PoolShape)
       .Cpu(AvgPoolCpu)
-      .Grad(AvgPoolGrad);
+      .Grad(AvgPoolGrad)
+      .Batch(BatchByMerging(0, 1));
   define("Avg", "Grad(orig_input_shape: int32, grad: T", kNamedPadding, kFloating)
       .Shape(AvgPoolGradShape)
       .Cpu(AvgPoolGradCpu)
-      .Grad(AvgPoolGradGrad);
+      .Grad(AvgPoolGradGrad)
+      .Batch(BatchByMerging(1, 2, /*sizes=*/0));
 }
 
 RF_OP_FAMILY(Pooling) {

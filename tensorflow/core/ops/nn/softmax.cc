@@ -3,6 +3,7 @@
 
 #include "tensorflow/core/framework/element_types.h"
 #include "tensorflow/core/kernels/cpu/movement/rearrange.h"
+#include "tensorflow/core/ops/nn/batching.h"
 #include "tensorflow/core/ops/window/staging.h"
 #include "tensorflow/core/runtime/gradients.h"
 
@@ -144,23 +145,27 @@ RF_OP_FAMILY(Softmax) {
       .Types("T", kFloating)
       .Shape(SoftmaxShape)
       .Cpu(SoftmaxCpu</*kLogarithm=*/false>)
-      .Grad(SoftmaxGrad, SaveOutput(0));
+      .Grad(SoftmaxGrad, SaveOutput(0))
+      .Batch(BatchLeadingAxes());
   Op("LogSoftmax(logits: T) -> logsoftmax: T")
       .Types("T", kFloating)
       .Shape(SoftmaxShape)
       .Cpu(SoftmaxCpu</*kLogarithm=*/true>)
-      .Grad(LogSoftmaxGrad, SaveOutput(0));
+      .Grad(LogSoftmaxGrad, SaveOutput(0))
+      .Batch(BatchLeadingAxes());
   Op("SoftmaxCrossEntropyWithLogits(features: T, labels: T) -> loss: T, backprop: T")
       .Types("T", kFloating)
       .Shape(CrossEntropyShape)
       .Cpu(CrossEntropyCpu)
-      .Grad(CrossEntropyGrad, kSaveInputs | SaveOutput(1));
+      .Grad(CrossEntropyGrad, kSaveInputs | SaveOutput(1))
+      .Batch(BatchCrossEntropy);
   Op("SparseSoftmaxCrossEntropyWithLogits(features: T, labels: Tlabels) -> loss: T, backprop: T")
       .Types("T", kFloating)
       .Types("Tlabels", kIndices)
       .Shape(SparseCrossEntropyShape)
       .Cpu(SparseCrossEntropyCpu)
-      .Grad(SparseCrossEntropyGrad, SaveInput(0) | SaveOutput(1));
+      .Grad(SparseCrossEntropyGrad, SaveInput(0) | SaveOutput(1))
+      .Batch(BatchByMerging(0, 2));
 }
 
 }  // namespace

@@ -8,6 +8,7 @@ tf_cc_library(
     ]),
     visibility = ["//tensorflow/core:__subpackages__"],
     deps = [
+        "//tensorflow/core/batching:rules",
         "//tensorflow/core/kernels/cpu/reduction:order",
         "//tensorflow/core/kernels/cpu/reduction:reduce",
         "//tensorflow/core/kernels/cpu/reduction:scan",

@@ -1,5 +1,6 @@
 // Ops that find the largest or smallest elements.
 
+#include "tensorflow/core/batching/rules.h"
 #include "tensorflow/core/kernels/cpu/reduction/order.h"
 #include "tensorflow/core/ops/reduction/reduction_gradients.h"
 
@@ -41,7 +42,8 @@ void ArgExtreme(std::string_view name, Reducer reducer) {
         const int axis = CanonicalAxis(context.input(1).IntAt(0), input.rank());
         FindExtremes(reducer, input, ViewAlong(input.shape().dims(), axis), context.output());
       })
-      .NoGrad();
+      .NoGrad()
+      .Batch(BatchAlongAxes());
 }
 
 void TopKShape(ShapeContext& context) {
@@ -96,7 +98,8 @@ RF_OP_FAMILY(Order) {
       .Cpu([](KernelContext& context) {
         TopK(context.input(0), context.output(0), context.output(1));
       })
-      .Grad(TopKGrad, SaveOutput(1));
+      .Grad(TopKGrad, SaveOutput(1))
+      .Batch(BatchLeadingAxes());
 
   Op("InTopKV2(predictions: float32, targets: T, k: T) -> precision: bool")
       .Types("T", kIndices)

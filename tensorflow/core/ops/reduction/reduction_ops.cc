@@ -1,5 +1,6 @@
 // Ops that reduce a tensor over some of its axes.
 
+#include "tensorflow/core/batching/rules.h"
 #include "tensorflow/core/kernels/cpu/reduction/reduce.h"
 #include "tensorflow/core/ops/reduction/reduction_gradients.h"
 
@@ -52,7 +53,8 @@ OpDef& Reduction(std::string_view name, Reducer reducer, std::string_view type =
         }
         Reduce(reducer, input.dtype(), input.data(), input.shape().dims(),
                ReducedAxes(context.input(1), input.shape()), context.output().mutable_data());
-      });
+      })
+      .Batch(BatchAlongAxes());
 }
 
 void L2LossCpu(KernelContext& context) {

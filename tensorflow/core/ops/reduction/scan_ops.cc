@@ -1,5 +1,6 @@
 // Running sums and products.
 
+#include "tensorflow/core/batching/rules.h"
 #include "tensorflow/core/kernels/cpu/reduction/scan.h"
 #include "tensorflow/core/runtime/gradients.h"
 
@@ -26,7 +27,8 @@ OpDef& ScanOp(std::string_view name, Reducer reducer) {
         Scan(reducer, x, axis,
              {context.attr("exclusive").as_bool(), context.attr("reverse").as_bool()},
              context.output());
-      });
+      })
+      .Batch(BatchAlongAxes());
 }
 
 // For each element, the sum of `terms` over the results that it takes part in.

@@ -1,6 +1,7 @@
 // Ops that reduce the rows of a tensor that share a segment id.
 
 #include "tensorflow/core/kernels/cpu/reduction/segment.h"
+#include "tensorflow/core/ops/reduction/batching.h"
 #include "tensorflow/core/runtime/gradients.h"
 
 namespace rillflow {
@@ -32,7 +33,8 @@ OpDef& Unsorted(std::string_view name, Reducer reducer, DTypeSet types) {
       .Cpu([reducer](KernelContext& context) {
         ReduceSegments(reducer, context.input(0), context.input(1), EmptySegment::kNeutral,
                        context.output());
-      });
+      })
+      .Batch(BatchSegments);
 }
 
 // One more than the last id.
@@ -61,7 +63,8 @@ OpDef& Sorted(std::string_view name, Reducer reducer, DTypeSet types) {
         ReduceSegments(reducer, context.input(0), context.input(1),
                        reducer == Reducer::kProd ? EmptySegment::kNeutral : EmptySegment::kZero,
                        context.AllocateOutput(0, shape));
-      });
+      })
+      .Batch(BatchSegments);
 }
 
 bool MayDropRows(const GradContext& context) {

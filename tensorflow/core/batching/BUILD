@@ -1,0 +1,24 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+package(default_visibility = ["//tensorflow:__subpackages__"])
+
+tf_cc_library(
+    name = "rules",
+    srcs = ["rules.cc"],
+    hdrs = ["rules.h"],
+    deps = ["//tensorflow/core/runtime"],
+)
+
+tf_cc_library(
+    name = "vectorize",
+    srcs = [
+        "batch_loop.cc",
+        "batch_loop.h",
+        "vectorize.cc",
+    ],
+    hdrs = ["vectorize.h"],
+    deps = [
+        ":rules",
+        "//tensorflow/core/runtime",
+    ],
+)
