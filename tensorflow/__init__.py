@@ -18,6 +18,7 @@ _SUBJECTS = (
     "random",
     "function",
     "control_flow",
+    "transforms",
     "serialization",
 )
 _OUT_OF_SCOPE = ("feature_column", "lite", "queue", "tpu")
@@ -31,6 +32,7 @@ if _typing.TYPE_CHECKING:
     from tensorflow._api.random import *  # noqa: F403
     from tensorflow._api.reduction import *  # noqa: F403
     from tensorflow._api.serialization import *  # noqa: F403
+    from tensorflow._api.transforms import *  # noqa: F403
 
 
 def _load(subject: str) -> None:

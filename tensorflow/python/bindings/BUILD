@@ -8,11 +8,13 @@ tf_py_extension(
     ]),
     copts = ["-Wno-invalid-offsetof"],
     deps = [
+        "//tensorflow/core/batching:vectorize",
         "//tensorflow/core/compiler",
         "//tensorflow/core/kernels/cpu/elementwise:cast",
         "//tensorflow/core/kernels/cpu/movement",
         "//tensorflow/core/kernels/cpu/simd:targets",
         "//tensorflow/core/runtime",
+        "//tensorflow/core/runtime:forward_accumulator",
         "//third_party:dlpack",
         "//third_party:numpy_headers",
         "//third_party:pybind11",

@@ -2,17 +2,31 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from tensorflow.python.bindings import _core
 from tensorflow.python.framework import raw
 from tensorflow.python.framework.tensor import Tensor
-from tensorflow.python.gradients.tape import GradientTape, watched_tensor
+from tensorflow.python.gradients.tape import watched_tensor
 from tensorflow.python.structure import nest
-from tensorflow.python.variables.resource_variable import is_resource_variable
+from tensorflow.python.variables.resource_variable import is_resource_variable, variables_of
+
+
+@contextlib.contextmanager
+def watching_variables() -> Iterator[list[Any]]:
+    """Gives a list that, after the block, holds the trainable variables that it used."""
+    watcher = _core.new_variable_watcher()
+    variables: list[Any] = []
+    watcher.start()
+    try:
+        yield variables
+    finally:
+        watcher.stop()
+    variables += variables_of(_core.watched_handles(watcher))
 
 
 def _takes_variables(function: Callable[..., Any]) -> bool:
@@ -21,11 +35,11 @@ def _takes_variables(function: Callable[..., Any]) -> bool:
 
 
 def _call(f: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    with GradientTape() as watcher:
+    with watching_variables() as used:
         result, grad_fn = f(*args, **kwargs)
     flat_args = nest.flatten(args)
     passed = {id(x) for x in nest.flatten((args, kwargs))}
-    variables = [v for v in watcher.watched_variables() if id(v) not in passed]
+    variables = [v for v in used if id(v) not in passed]
     if variables and not _takes_variables(grad_fn):
         raise TypeError(
             "The gradient function of a tf.custom_gradient must take the keyword argument "

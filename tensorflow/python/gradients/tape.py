@@ -133,6 +133,65 @@ class GradientTape:
             ]
         return nest.pack_sequence_as(sources, gradients)
 
+    def jacobian(
+        self,
+        target: Any,
+        sources: Any,
+        unconnected_gradients: Any = UnconnectedGradients.NONE,
+        parallel_iterations: int | None = None,
+        experimental_use_pfor: bool = True,
+    ) -> Any:
+        """Returns the derivative of each element of `target`, in the structure of `sources`.
+
+        A result has the target's axes and then the source's. The backward pass runs for all
+        elements at once, for `parallel_iterations` at a time, or without `experimental_use_pfor`
+        for one at a time, which in eager mode takes a persistent tape.
+        """
+        from tensorflow.python.gradients import jacobians
+
+        stack = jacobians.choose_stacker(parallel_iterations, experimental_use_pfor)
+        self._prepare_for_rows(experimental_use_pfor)
+        flat = nest.flatten(sources)
+
+        def gradients(seed: Tensor) -> list[Any]:
+            return self.gradient(target, flat, seed, unconnected_gradients)
+
+        return nest.pack_sequence_as(sources, jacobians.jacobians(gradients, target, flat, stack))
+
+    def batch_jacobian(
+        self,
+        target: Any,
+        source: Any,
+        unconnected_gradients: Any = UnconnectedGradients.NONE,
+        parallel_iterations: int | None = None,
+        experimental_use_pfor: bool = True,
+    ) -> Tensor:
+        """Returns the Jacobians of `target[i]` with respect to `source[i]`, stacked.
+
+        No row of the target may depend on another row of the source. As in TensorFlow, the result
+        for an unconnected source is zeros in either mode. The rest is as for `jacobian`.
+        """
+        from tensorflow.python.gradients import jacobians
+
+        UnconnectedGradients(unconnected_gradients)
+        stack = jacobians.choose_stacker(parallel_iterations, experimental_use_pfor)
+        self._prepare_for_rows(experimental_use_pfor)
+
+        def gradients(seed: Tensor) -> list[Any]:
+            return self.gradient(target, [source], seed, UnconnectedGradients.ZERO)
+
+        return jacobians.batch_jacobian(gradients, target, source, stack)
+
+    def _prepare_for_rows(self, vectorizes: bool) -> None:
+        if not self._persistent:
+            if not vectorizes and _core.executing_eagerly():
+                raise RuntimeError(
+                    "A GradientTape must be created with persistent=True to compute a Jacobian in "
+                    "eager mode with experimental_use_pfor=False."
+                )
+            # The backward pass runs in a trace of its own, from which the tape cannot be stopped.
+            self.__exit__()
+
 
 def _seeds(output_gradients: Any, targets: list[Any]) -> list[Any]:
     seeds = nest.flatten(output_gradients)
