@@ -62,4 +62,5 @@ def __dir__() -> list[str]:
 
     for subject in _SUBJECTS:
         _load(subject)
-    return sorted({*globals(), *(module.name for module in pkgutil.iter_modules(__path__))})
+    namespaces = pkgutil.iter_modules(globals()["__path__"])
+    return sorted({*globals(), *(module.name for module in namespaces)})

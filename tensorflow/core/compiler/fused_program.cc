@@ -15,6 +15,9 @@ namespace {
 constexpr int64_t kRegisterBytes = 2048;
 constexpr int64_t kStackBytes = 16 * kRegisterBytes;
 constexpr int kMostOperands = 8;
+constexpr int64_t kCacheLine = 64;
+// Operands this large are unlikely to be in the second-level cache.
+constexpr int64_t kLeastPrefetchedBytes = 256 << 10;
 
 }  // namespace
 
@@ -96,6 +99,12 @@ FusedProgram::FusedProgram(const Shape& shape, std::span<const TensorType> input
   const int widest = std::ranges::max(values, {}, &Held::element_size).element_size;
   block_ = std::min(size_, kRegisterBytes / widest);
   register_bytes_ = (block_ * widest + kAlignment - 1) / kAlignment * kAlignment;
+  // Only some instructions touch memory, so the processor's own prefetching would come in bursts.
+  // Each instruction asks for its share of the next block instead.
+  const int64_t count = instructions_.size();
+  if (count > 2 && size_ >= kLeastPrefetchedBytes / widest && first_register <= 2 * kMostOperands) {
+    prefetch_step_ = (block_ / count / 16 + 1) * 16;
+  }
 }
 
 FusedProgram::Spread FusedProgram::SpreadOf(const Shape& shape, const TensorType& input) {
@@ -149,6 +158,15 @@ void FusedProgram::Load(const Spread& spread, const char* from, int64_t begin, i
   }
 }
 
+void FusedProgram::Prefetch(void* const* data, int64_t begin, int64_t count) const {
+  for (int place = 0; place < strides_.size(); ++place) {
+    const char* first = static_cast<const char*>(data[place]) + begin * strides_[place];
+    for (int64_t byte = 0; byte < count * strides_[place]; byte += kCacheLine) {
+      __builtin_prefetch(first + byte);
+    }
+  }
+}
+
 void FusedProgram::RunRange(void* const* data, int64_t begin, int64_t end) const {
   alignas(kAlignment) char stack[kStackBytes];
   std::optional<Scratch<char>> heap;
@@ -163,8 +181,14 @@ void FusedProgram::RunRange(void* const* data, int64_t begin, int64_t end) const
   try {
     for (; begin < end; begin += block_) {
       const int64_t count = std::min(block_, end - begin);
+      int64_t ahead = begin + block_;
+      const int64_t ahead_end = prefetch_step_ > 0 ? std::min(ahead + block_, end) : 0;
       for (const Instruction& next : instructions_) {
         instruction = &next;
+        if (ahead < ahead_end) {
+          Prefetch(data, ahead, std::min(prefetch_step_, ahead_end - ahead));
+          ahead += prefetch_step_;
+        }
         const void* operands[kMostOperands];
         for (int i = 0; i < next.operands.size(); ++i) operands[i] = address(next.operands[i]);
         if (next.loop) {

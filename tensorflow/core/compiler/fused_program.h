@@ -52,6 +52,7 @@ class FusedProgram {
 
   static Spread SpreadOf(const Shape& shape, const TensorType& input);
   static void Load(const Spread& spread, const char* from, int64_t begin, int64_t count, char* to);
+  void Prefetch(void* const* data, int64_t begin, int64_t count) const;
   void RunRange(void* const* data, int64_t begin, int64_t end) const;
 
   int64_t size_;
@@ -59,6 +60,8 @@ class FusedProgram {
   int64_t block_;
   int64_t register_bytes_;
   int num_registers_ = 0;
+  // How many elements of the next block each instruction prefetches.
+  int64_t prefetch_step_ = 0;
   std::vector<Instruction> instructions_;
   std::vector<Spread> spreads_;
   // For each input and output: the bytes per element, or zero if it is broadcast.

@@ -20,8 +20,10 @@ class Traced:
         self.captured = [outer for outer, _ in tracer.captures]
 
     def run(self, tensors: Sequence[Any]) -> list[Any]:
-        """Returns the function's results."""
-        return self.function.replay([*tensors, *self.captured])
+        """Returns the compiled function's results, from a second run of its plan."""
+        closure = _core.Closure(self.function, self.captured)
+        closure(tensors)
+        return closure(tensors)
 
 
 def trace(function: Callable[..., list[Any]], tensors: Sequence[Any], knowledge: str) -> Traced:
