@@ -20,10 +20,8 @@ class Traced:
         self.captured = [outer for outer, _ in tracer.captures]
 
     def run(self, tensors: Sequence[Any]) -> list[Any]:
-        """Returns the compiled function's results, from a second run of its plan."""
-        closure = _core.Closure(self.function, self.captured)
-        closure(tensors)
-        return closure(tensors)
+        """Returns the compiled function's results."""
+        return _core.Closure(self.function, self.captured)(tensors)
 
 
 def trace(function: Callable[..., list[Any]], tensors: Sequence[Any], knowledge: str) -> Traced:
