@@ -53,7 +53,7 @@ def explain_unconverted() -> str:
     code = frame.f_code
     if RUNTIME in code.co_freevars:
         return (
-            f"AutoGraph converted {code.co_qualname}, but comprehensions, unpacking, `bool` and "
+            f"AutoGraph converted {code.co_qualname}, but comprehensions, unpacking, `zip` and "
             "the like need Python values. Use an `if` or `for` statement, or a TensorFlow op."
         )
     reason = compiler.failure(code) or (
