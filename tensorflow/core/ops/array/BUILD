@@ -16,6 +16,7 @@ tf_cc_library(
         "//tensorflow/core/framework:op",
         "//tensorflow/core/kernels/cpu/elementwise:formula",
         "//tensorflow/core/kernels/cpu/movement",
+        "//tensorflow/core/ops/list:summable",
         "//tensorflow/core/runtime",
     ],
 )

@@ -3,6 +3,7 @@
 #include "tensorflow/core/kernels/cpu/movement/rearrange.h"
 #include "tensorflow/core/ops/array/batching.h"
 #include "tensorflow/core/ops/array/family.h"
+#include "tensorflow/core/ops/list/summable.h"
 
 namespace rillflow {
 namespace {
@@ -56,6 +57,16 @@ void OneHotShape(ShapeContext& context) {
   context.set_output_shape(0, std::move(shape));
 }
 
+void ZerosLikeShape(ShapeContext& context) {
+  SameShapeAsInput(context);
+  if (context.is_tracing()) context.set_output_contents(0, context.contents(0));
+}
+
+void ZerosLikeCpu(KernelContext& context) {
+  if (context.dtype(0) != DType::kVariant) return FillZeros(context.output());
+  context.set_output(0, ZerosLikeTensor(context.input(0)));
+}
+
 }  // namespace
 
 RF_OP_FAMILY(FillOps) {
@@ -67,9 +78,9 @@ RF_OP_FAMILY(FillOps) {
       .Batch(BatchFill);
 
   Op("ZerosLike(x: T) -> y: T")
-      .Types("T", kPlainData | DType::kString)
-      .Shape(SameShapeAsInput)
-      .Cpu([](KernelContext& context) { FillZeros(context.output()); })
+      .Types("T", kPlainData | DType::kString | DType::kVariant)
+      .Shape(ZerosLikeShape)
+      .Cpu(ZerosLikeCpu)
       .NoGrad()
       .Batch(BatchFilledLike);
 

@@ -13,6 +13,7 @@ tf_cc_library(
         "//tensorflow/core/kernels/cpu/elementwise:broadcast",
         "//tensorflow/core/kernels/cpu/elementwise:cast",
         "//tensorflow/core/kernels/cpu/elementwise:formula",
+        "//tensorflow/core/ops/list:summable",
         "//tensorflow/core/runtime",
     ],
 )

@@ -2,6 +2,7 @@
 
 #include "tensorflow/core/kernels/cpu/elementwise/cast.h"
 #include "tensorflow/core/ops/math/batching.h"
+#include "tensorflow/core/ops/list/summable.h"
 #include "tensorflow/core/ops/math/formula_op.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
@@ -18,10 +19,17 @@ void AddNShape(ShapeContext& context) {
   context.set_output_shape(0, std::move(shape));
 }
 
+void AddVariants(KernelContext& context) {
+  Tensor sum = context.input(0);
+  for (int i = 1; i < context.num_inputs(); ++i) sum = AddTensors(sum, context.input(i));
+  context.set_output(0, std::move(sum));
+}
+
 // Adds from left to right, a block at a time so that the running sum stays in the cache. Halves are
 // summed in float32.
 void AddNCpu(KernelContext& context) {
   if (context.num_inputs() == 1) return context.set_output(0, context.input(0));
+  if (context.dtype(0) == DType::kVariant) return AddVariants(context);
   constexpr int64_t kBlockBytes = 8192;
   const DType dtype = context.dtype(0), wide = kHalves.contains(dtype) ? DType::kFloat32 : dtype;
   const int64_t element_size = DTypeSize(dtype), block = kBlockBytes / DTypeSize(wide);
@@ -61,7 +69,7 @@ void AddNGrad(GradContext& context) {
 
 RF_OP_FAMILY(SumOfList) {
   Op("AddN(inputs: N * T) -> sum: T")
-      .Types("T", kNumeric)
+      .Types("T", kNumeric | DType::kVariant)
       .Shape(AddNShape)
       .Cpu(AddNCpu)
       .Fusible(AddNLoop)

@@ -1,0 +1,26 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+package(default_visibility = ["//tensorflow/core:__subpackages__"])
+
+tf_cc_library(
+    name = "summable",
+    srcs = ["summable.cc"],
+    hdrs = ["summable.h"],
+    deps = ["//tensorflow/core/framework:op"],
+)
+
+tf_cc_library(
+    name = "list",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["summable.cc"],
+    ),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["summable.h"],
+    ),
+    deps = [
+        ":summable",
+        "//tensorflow/core/runtime",
+    ],
+)

@@ -1,0 +1,64 @@
+#include "tensorflow/core/ops/list/summable.h"
+
+#include <typeinfo>
+
+#include "tensorflow/core/framework/op.h"
+
+namespace rillflow {
+namespace {
+
+constexpr int kDeepestNesting = 100;
+
+const Summable* SummableOrNull(const Tensor& tensor, int64_t i) {
+  return dynamic_cast<const Summable*>(tensor.data<Ref<Object>>()[i].get());
+}
+
+const Summable& SummableAt(const Tensor& tensor, int64_t i) {
+  const Summable* found = SummableOrNull(tensor, i);
+  RF_REQUIRE(found, "only variants that are tensor lists or optionals have zeros and sums");
+  return *found;
+}
+
+}  // namespace
+
+int NestingAround(const Tensor& tensor) {
+  int nesting = 0;
+  for (int64_t i = 0; tensor.dtype() == DType::kVariant && i < tensor.size(); ++i) {
+    const Summable* inner = SummableOrNull(tensor, i);
+    if (inner) nesting = std::max(nesting, inner->nesting() + 1);
+  }
+  RF_REQUIRE(nesting <= kDeepestNesting, "lists and optionals nest at most ", kDeepestNesting,
+             " deep");
+  return nesting;
+}
+
+Tensor ZerosLikeTensor(const Tensor& tensor) {
+  const Tensor zeros = Tensor::Zeros(tensor.dtype(), tensor.shape());
+  for (int64_t i = 0; tensor.dtype() == DType::kVariant && i < tensor.size(); ++i) {
+    zeros.mutable_data<Ref<Object>>()[i] = SummableAt(tensor, i).Zeros();
+  }
+  return zeros;
+}
+
+Tensor AddTensors(const Tensor& a, const Tensor& b) {
+  RF_REQUIRE(a.dtype() == b.dtype() && a.shape() == b.shape(), "cannot add the elements ", a,
+             " and ", b);
+  if (a.dtype() != DType::kVariant) {
+    static const OpDef& add = GetOp("AddV2");
+    const Attrs none;
+    const Tensor* operands[] = {&a, &b};
+    KernelContext kernel(add, none, operands);
+    kernel.Run();
+    return kernel.results()[0];
+  }
+  const Tensor sum(a.dtype(), a.shape());
+  for (int64_t i = 0; i < a.size(); ++i) {
+    const Summable &left = SummableAt(a, i), &right = SummableAt(b, i);
+    RF_REQUIRE(typeid(left) == typeid(right), "cannot add ", left.Describe(), " and ",
+               right.Describe());
+    sum.mutable_data<Ref<Object>>()[i] = left.Plus(right);
+  }
+  return sum;
+}
+
+}  // namespace rillflow
