@@ -17,6 +17,11 @@ UNUSED: Any = object()
 Builder = Callable[[Iterator[Tensor]], Any]
 
 
+def _is_shared(values: Sequence[Any]) -> bool:
+    """Whether several branches give the same object, which then comes from outside them."""
+    return len(values) > 1 and all(value is values[0] for value in values)
+
+
 class Branches:
     """A conditional under construction.
 
@@ -42,7 +47,7 @@ class Branches:
             (label, value) for label, value in zip(self._labels, values) if value is not UNUSED
         ]
         first_label, first = given[0]
-        if len(given) == len(values) and all(value is first for value in values):
+        if _is_shared(values):
             self._builders.append(lambda _: first)
             return
         for label, value in given[1:]:
@@ -66,7 +71,7 @@ class Branches:
     def _leaf(
         self, name: str, values: Sequence[Any], outputs: list[list[Tensor]], shapes: list[Any]
     ) -> Builder:
-        if all(value is values[0] for value in values):
+        if _is_shared(values):
             return lambda _: values[0]
         given = {}
         for index, value in enumerate(values):
