@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from ..contenders import JAX, TORCH, UPSTREAM
 from ..row import Steady
 from ..targets import Lead
 from . import mlp
@@ -33,7 +34,8 @@ ROWS = (
         inputs=lambda: mlp.inputs((64, 64, 64, 10), batch=32),
         code=mlp.SGD_STEP,
         eager=True,
-        targets=[Lead(3)],
+        # A compiled step is not an eager one, but users can choose it, so that lead is judged too.
+        targets=[Lead(3, over=(UPSTREAM, TORCH, JAX), label="the fastest eager peer"), Lead(3)],
     ),
     Steady(
         name="matmul",
