@@ -10,9 +10,12 @@ namespace {
 struct NodeState : Object {
   std::string Describe() const override { return "<state>"; }
   Ref<Object> state;
+  int64_t generation = 0;
 };
 
 std::mutex state_mutex;
+// Counts the times that all states were cleared.
+int64_t generation = 0;
 
 std::unordered_map<std::string, Ref<Object>>& EagerStates() {
   static auto& states = *new std::unordered_map<std::string, Ref<Object>>;
@@ -70,8 +73,9 @@ Ref<Object> KernelContext::State(FunctionRef<Ref<Object>()> make) {
     }
   }
   std::lock_guard lock(state_mutex);
-  Ref<Object>& state =
-      node ? dynamic_cast<NodeState&>(node->as_object()).state : EagerStates()[key];
+  NodeState* own = node ? &dynamic_cast<NodeState&>(node->as_object()) : nullptr;
+  if (own && std::exchange(own->generation, generation) != generation) own->state = nullptr;
+  Ref<Object>& state = own ? own->state : EagerStates()[key];
   if (!state) state = make();
   return state;
 }
@@ -81,6 +85,7 @@ AttrValue NewKernelState() { return MakeRef<NodeState>(); }
 void ClearEagerKernelStates() {
   std::lock_guard lock(state_mutex);
   EagerStates().clear();
+  ++generation;
 }
 
 }  // namespace rillflow

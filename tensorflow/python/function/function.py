@@ -159,6 +159,10 @@ class Function(_core.Dispatcher, TrackableFunction):
                 f"The input_signature of `{self._name}` has {len(specs)} items, but there are only "
                 f"{len(arguments.values)} arguments."
             )
+        parameters = self._signature.parameters if self._signature else {}
+        for name in arguments.names[len(specs) :]:
+            if name not in parameters or parameters[name].default is inspect.Parameter.empty:
+                raise TypeError(f"The input_signature of `{self._name}` has no spec for `{name}`.")
         for spec, value in zip(leaves(specs), leaves(arguments.values)) if check else ():
             if isinstance(value, (TypeSpec, Tensor)) and not spec.is_compatible_with(value):
                 raise TypeError(f"{value!r} does not fit {spec} in the input_signature.")
@@ -275,6 +279,10 @@ class BoundFunction(functools.partial[Any]):
         method = BoundFunction(value)
         method.__self__ = self.__self__
         return method
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return Function
 
     @property
     def __signature__(self) -> inspect.Signature:

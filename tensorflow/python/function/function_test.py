@@ -233,3 +233,18 @@ def test_several_threads_share_a_function():
         thread.join()
     assert results == {value: {4096 * (value + 1) ** 2} for value in range(4)}
     assert traces(function) == 3
+
+
+def test_an_argument_whose_changes_cannot_be_seen_is_refused():
+    with pytest.raises(TypeError, match="cannot take a set"):
+        tf.function(lambda items: len(items))({1})
+    with pytest.raises(TypeError, match="no spec for `y`"):
+        tf.function(lambda x, y: x + y, [tf.TensorSpec([])])(1.0, 2.0)
+
+
+def test_setting_the_seed_restarts_a_functions_random_numbers():
+    tf.random.set_seed(1)
+    function = tf.function(lambda: tf.random.uniform([]))
+    drawn = [function(), function()]
+    tf.random.set_seed(1)
+    np.testing.assert_allclose([*drawn, function()], [0.81269646, 0.8489425, 0.81269646], 1e-7)

@@ -69,7 +69,7 @@ class TraceCache:
         """Notes a new trace, and says once what changed if traces keep coming."""
         previous, self._latest = self._latest, pattern
         self._traced_at.append(calls)
-        span = calls - self._traced_at[0] + 1
+        span = max(calls - self._traced_at[0] + 1, len(self._traced_at))
         is_frequent = len(self._traced_at) == _TRACES_TO_WARN and span <= _CALLS_TO_WATCH
         if self._has_warned or previous is None or not is_frequent:
             return None

@@ -74,7 +74,10 @@ class Literal:
         try:
             self._hash = id(value) if self.by_identity else hash(self._compared())
         except TypeError:
-            self._hash = hash(cls)
+            raise TypeError(
+                f"A tf.function cannot take a {cls.__name__}: it is unhashable, so a change to it "
+                "would go unnoticed. Pass something immutable, or define `__tf_tracing_type__`."
+            ) from None
 
     @property
     def value(self) -> Any:

@@ -28,11 +28,8 @@ void HandleShape(ShapeContext& context) {
 
 void HandleCpu(KernelContext& context) {
   const std::string& name = context.attr("debug_name").as_string();
-  // A graph node is one variable however often it runs, and each eager use is a new one.
-  Ref<Variable> variable = context.attrs().Find(kStateAttr)
-                               ? context.state<Variable>(name, DeclaredType(context))
-                               : MakeRef<Variable>(name, DeclaredType(context));
-  context.set_output(0, Tensor::OfObject(DType::kResource, std::move(variable)));
+  context.set_output(
+      0, Tensor::OfObject(DType::kResource, MakeRef<Variable>(name, DeclaredType(context))));
 }
 
 void ReadShape(ShapeContext& context) {
@@ -101,7 +98,6 @@ RF_OP_FAMILY(Variables) {
   Reader(
       "VarHandleOp(; dtype: type, shape: shape, container: string = '', shared_name: string = '', "
       "debug_name: string = '', allowed_devices: list(string) = []) -> resource: resource")
-      .Traits(kKeepsState)
       .Shape(HandleShape)
       .Cpu(HandleCpu)
       .NoGrad();
