@@ -1,4 +1,4 @@
-"""Compares gradients with finite differences along random directions."""
+"""Compares gradients and forward-mode products with finite differences along random directions."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 import tensorflow as tf
+from tensorflow.python.testing.batching_check import check_batching
 from tensorflow.python.testing.tracing import trace
 
 _STEP = 1e-6
@@ -26,6 +27,12 @@ def _random_like(value: Any, generator: np.random.Generator) -> Any:
 
 def _inner(left: Sequence[Any], right: Sequence[Any]) -> float:
     return sum(np.vdot(np.asarray(a), np.asarray(b)).real for a, b in zip(left, right, strict=True))
+
+
+def _compare(results: list[Any], expected: list[Any], how: str) -> None:
+    for got, want in zip(results, expected, strict=True):
+        assert got.shape == want.shape, how
+        np.testing.assert_allclose(got, want, rtol=1e-9, atol=1e-9, err_msg=how)
 
 
 def _gradient_function(function: Function, count: int) -> Function:
@@ -48,7 +55,7 @@ def check_gradients(
     """Checks the gradients of `function`, a list of tensors from tensors, up to `order`.
 
     Only float64 and complex128 values count. The first gradient is also traced with each of the
-    levels of `knowledge`.
+    levels of `knowledge`, and then vectorized.
     """
 
     def evaluate(inputs: Sequence[Any]) -> list[Any]:
@@ -71,17 +78,24 @@ def check_gradients(
             for step in (_STEP, -_STEP)
         ]
         slopes = [(np.asarray(a) - np.asarray(b)) / (2 * _STEP) for a, b in zip(*ends)]
+        with tf.autodiff.ForwardAccumulator(tensors[varied], direction) as accumulator:
+            outputs = [y for y in function(*tensors[: len(arrays)]) if _is_smooth(y)]
+        tangents = accumulator.jvp(outputs, "zero")
+        assert [t.shape for t in tangents] == [y.shape for y in outputs]
         np.testing.assert_allclose(
-            _inner([analytic], [direction]),
+            [_inner([analytic], [direction]), _inner(weights, tangents)],
             _inner(weights, slopes),
             rtol=1e-5,
             atol=1e-6 * max(1.0, np.sqrt(direction.size)),
             equal_nan=False,
-            err_msg=f"the gradient for input {varied}, with {order} order(s) left to check",
+            err_msg=f"reverse and forward for input {varied}, with {order} order(s) left to check",
         )
     for level in knowledge:
-        for got, want in zip(trace(gradient, tensors, level).run(tensors), gradients, strict=True):
-            assert got.shape == want.shape, f"the traced gradient, knowing {level}"
-            np.testing.assert_allclose(got, want, rtol=1e-9, atol=1e-9, err_msg=f"knowing {level}")
+        results = trace(gradient, tensors, level).run(tensors)
+        _compare(results, gradients, f"the traced gradient, knowing {level}")
+    if knowledge:
+        # A Jacobian batches the weights alone.
+        of_weights = tuple(range(len(arrays), len(tensors)))
+        check_batching(gradient, [*arrays, *weights], _compare, "rank" in knowledge, [of_weights])
     if order > 1:
         check_gradients(gradient, [*arrays, *weights], order - 1)

@@ -13,6 +13,7 @@ import pytest
 
 import tensorflow as tf
 from tensorflow.python.bindings import _core
+from tensorflow.python.testing.batching_check import check_batching
 from tensorflow.python.testing.gradient_check import check_gradients
 from tensorflow.python.testing.tracing import KNOWLEDGE, trace
 
@@ -173,6 +174,12 @@ def check(case: Case) -> None:
             if knowledge == "shape" and case.static_shape:
                 assert symbol.shape == result.shape, "the static shape is incomplete"
         _check_values(case, traced.run(tensors), expected, f"traced, knowing {knowledge}")
+    check_batching(
+        case,
+        case.arrays,
+        lambda got, want, how: _check_values(case, got, want, how),
+        unknown_sizes="rank" in levels,
+    )
     if case.gradients:
         check_gradients(case, [widened(array) for array in case.arrays], case.gradients, levels)
     for tensor, array in zip(tensors, case.arrays):
