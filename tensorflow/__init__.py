@@ -19,6 +19,8 @@ _SUBJECTS = (
     "function",
     "control_flow",
     "transforms",
+    "debugging",
+    "graphs",
     "serialization",
 )
 _OUT_OF_SCOPE = ("feature_column", "lite", "queue", "tpu")
@@ -26,7 +28,9 @@ _OUT_OF_SCOPE = ("feature_column", "lite", "queue", "tpu")
 if _typing.TYPE_CHECKING:
     from tensorflow._api.array import *  # noqa: F403
     from tensorflow._api.control_flow import *  # noqa: F403
+    from tensorflow._api.debugging import *  # noqa: F403
     from tensorflow._api.function import *  # noqa: F403
+    from tensorflow._api.graphs import *  # noqa: F403
     from tensorflow._api.linalg import *  # noqa: F403
     from tensorflow._api.math import *  # noqa: F403
     from tensorflow._api.random import *  # noqa: F403

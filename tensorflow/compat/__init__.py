@@ -1,5 +1,8 @@
 """`tf.compat`: helpers for code that must run on several versions."""
 
+import importlib as _importlib
+import types as _types
+
 from tensorflow.python.framework.dimension import dimension_value as dimension_value
 from tensorflow.python.framework.forward_compatibility import (
     forward_compatibility_horizon as forward_compatibility_horizon,
@@ -17,3 +20,10 @@ from tensorflow.python.framework.text import complex_types as complex_types
 from tensorflow.python.framework.text import integral_types as integral_types
 from tensorflow.python.framework.text import path_to_str as path_to_str
 from tensorflow.python.framework.text import real_types as real_types
+
+
+def __getattr__(name: str) -> _types.ModuleType:
+    """Imports `v1` on first use."""
+    if name != "v1":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _importlib.import_module(f"{__name__}.{name}")

@@ -13,6 +13,7 @@ tf_py_extension(
         "//tensorflow/core/kernels/cpu/elementwise:cast",
         "//tensorflow/core/kernels/cpu/movement",
         "//tensorflow/core/kernels/cpu/simd:targets",
+        "//tensorflow/core/ops/callbacks:callback",
         "//tensorflow/core/runtime",
         "//tensorflow/core/runtime:forward_accumulator",
         "//third_party:dlpack",

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tensorflow/core/runtime/apply.h"
+#include "tensorflow/core/runtime/context.h"
 #include "tensorflow/python/bindings/attribute_values.h"
 #include "tensorflow/python/bindings/conversion.h"
 #include "tensorflow/python/bindings/numpy_arrays.h"
@@ -22,6 +23,7 @@ struct OpCallObject {
 };
 
 PyTypeObject* op_call_type = nullptr;
+PythonName last_operation("graph.operation", "last_operation");
 
 // The arguments of one call, turned into inputs and attributes.
 class Invocation {
@@ -186,7 +188,7 @@ PyObject* CallOp(PyObject* self, PyObject* const* arguments, size_t count, PyObj
     const std::vector<ArgDef>& declared = call.op->outputs;
     const Invocation invocation(call, arguments, PyVectorcall_NARGS(count), keywords);
     Values outputs = invocation.Run();
-    if (declared.empty()) return py::none();
+    if (declared.empty()) return ThreadState::Get().tracer ? (*last_operation)() : py::none();
     if (declared.size() == 1)
       return declared[0].is_list() ? WrapList(outputs) : Wrap(std::move(outputs[0]));
     py::list results;

@@ -13,6 +13,14 @@ struct TraceBlock {
   std::optional<TraceScope> scope;
 };
 
+// Unlike a tape, it follows the thread into the traces that Python starts.
+thread_local Ref<Recorder> standing_recorder;
+
+void Enter(TraceBlock& block) {
+  block.scope.emplace(block.tracer);
+  if (standing_recorder) ThreadState::Get().recorders.push_back(standing_recorder);
+}
+
 // The known elements of a value, with None for the rest, or None if nothing is known.
 py::object PartialValue(const Value& value) {
   const ValueInfo info = value.info();
@@ -71,7 +79,7 @@ RF_BINDINGS(Tracing) {
       .def("replay", [](const Function& function, const std::vector<Value>& inputs) {
         return WrapList(Replay(function, inputs));
       });
-  RefClass<Tracer>(module, "Tracer")
+  RefClass<Tracer>(module, "Tracer", py::dynamic_attr())
       .def(py::init([](std::string name) { return Hold(Tracer::Nested(std::move(name))); }))
       .def_property_readonly("graph", &Tracer::graph)
       .def_property_readonly("parent", &Tracer::parent)
@@ -99,9 +107,12 @@ RF_BINDINGS(Tracing) {
       });
   py::class_<TraceBlock>(module, "TraceScope")
       .def(py::init([](Ref<Tracer> tracer) { return new TraceBlock{std::move(tracer)}; }))
-      .def("__enter__", [](TraceBlock& block) { block.scope.emplace(block.tracer); })
+      .def("__enter__", Enter)
       .def("__exit__", [](TraceBlock& block, const py::args&) { block.scope.reset(); });
   module.def("current_tracer", [] { return Ref<Tracer>::Share(ThreadState::Get().tracer); });
+  module.def("exchange_standing_recorder", [](Ref<Recorder> recorder) {
+    return std::exchange(standing_recorder, std::move(recorder));
+  });
   module.def("constant_value", [](const Value& value) {
     const Tensor* constant = value.constant();
     return constant ? Value(*constant) : Value();

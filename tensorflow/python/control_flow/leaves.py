@@ -13,6 +13,8 @@ from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.tensor_spec import TensorSpec
 from tensorflow.python.framework.type_spec import TypeSpec, type_spec_from_value
+from tensorflow.python.graph.dependencies import after
+from tensorflow.python.graph.operation import Operation
 from tensorflow.python.structure import nest
 from tensorflow.python.variables.variable import Variable
 
@@ -52,6 +54,8 @@ def to_graph_value(leaf: Any, dtype_hint: Any = None) -> Any:
     """Returns a tensor or a composite tensor, or else `leaf`, which no graph can hold."""
     if leaf is None or isinstance(leaf, Tensor):
         return leaf
+    if isinstance(leaf, Operation):
+        return after([leaf])
     if isinstance(leaf, CompositeTensor) and not isinstance(leaf, Variable):
         return leaf._convert_variables_to_tensors()
     try:

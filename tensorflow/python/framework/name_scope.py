@@ -2,7 +2,18 @@
 
 from __future__ import annotations
 
+import re
+
 from tensorflow.python.bindings import _core
+
+
+def _require_valid(scope: str, outer: str) -> None:
+    """A saved graph can hold only such names."""
+    pattern = r"[A-Za-z0-9_.\\/>-]*" if outer else r"[A-Za-z0-9.][A-Za-z0-9_.\\/>-]*"
+    name = scope.removeprefix(outer)
+    if not re.fullmatch(pattern, name):
+        kind = "scope" if outer else "root scope"
+        raise ValueError(f"{name!r} is not a valid {kind} name. It must match {pattern}")
 
 
 class name_scope:
@@ -27,7 +38,10 @@ class name_scope:
         if scope and not scope.endswith("/"):
             tracer = _core.current_tracer()
             scope = outer + scope
-            scope = (scope if tracer is None else tracer.graph.unique_name(scope)) + "/"
+            if tracer is not None:
+                _require_valid(scope, outer)
+                scope = tracer.graph.unique_name(scope)
+            scope += "/"
         _core.set_name_scope(scope)
         self._outer.append(outer)
         return scope

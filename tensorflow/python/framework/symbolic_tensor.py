@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 from tensorflow.python.bindings import _core
 from tensorflow.python.framework.errors import OperatorNotAllowedInGraphError
 from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.graph.tracers import TOP_LEVEL
 
 
 def _refuse(action: str) -> NoReturn:
@@ -15,6 +16,10 @@ def _refuse(action: str) -> NoReturn:
     raise OperatorNotAllowedInGraphError(
         f"{action} is not allowed: it has no value until the graph runs. {explain_unconverted()}"
     )
+
+
+def _is_top_level(tensor: Tensor) -> bool:
+    return _core.locate(tensor)[0].name == TOP_LEVEL
 
 
 class SymbolicTensor(Tensor):
@@ -26,6 +31,56 @@ class SymbolicTensor(Tensor):
     def name(self) -> str:
         """The node's name and the output's number, as "add:0"."""
         return _core.output_name(self)
+
+    @property
+    def op(self) -> Any:
+        """The Operation that gives it."""
+        from tensorflow.python.graph.operation import operation_at
+
+        return operation_at(*_core.locate(self)[:2])
+
+    @property
+    def graph(self) -> Any:
+        """The Graph that holds it."""
+        return self.op.graph
+
+    @property
+    def value_index(self) -> int:
+        """Its place among its operation's outputs."""
+        return _core.locate(self)[2]
+
+    @property
+    def device(self) -> str:
+        """The device that its operation asks for, or the empty string."""
+        return self.op.device
+
+    def consumers(self) -> list[Any]:
+        """Returns the operations that take it, once for each use."""
+        from tensorflow.python.graph.operation import operation_at
+
+        native_graph = _core.locate(self)[0]
+        return [operation_at(native_graph, index) for index in _core.consumers(self)]
+
+    def eval(self, feed_dict: Any = None, session: Any = None) -> Any:
+        """Computes it in `session`, or else in the default one."""
+        from tensorflow.python.graph.session import run_in_default_session
+
+        return run_in_default_session(self, feed_dict, session)
+
+    # Outside functions, tensors are keys of a `feed_dict` and are compared by identity.
+
+    def __hash__(self) -> int:
+        return hash(self._id) if _is_top_level(self) else super().__hash__()
+
+    def __eq__(self, other: object) -> Any:
+        if isinstance(other, SymbolicTensor) and _is_top_level(self) and _is_top_level(other):
+            return self._id == other._id
+        return super().__eq__(other)
+
+    def __ne__(self, other: object) -> Any:
+        if isinstance(other, SymbolicTensor) and _is_top_level(self) and _is_top_level(other):
+            return self._id != other._id
+        return super().__ne__(other)
 
     def __bool__(self) -> NoReturn:  # noqa: PLE0304
         _refuse("Using a symbolic `tf.Tensor` as a Python `bool`")

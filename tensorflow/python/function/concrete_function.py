@@ -75,6 +75,16 @@ class ConcreteFunction(TrackableFunction):
         return self._function.name.encode()
 
     @property
+    def graph(self) -> Any:
+        """The FuncGraph that was traced."""
+        from tensorflow.python.graph.graph import view_of
+
+        graph = view_of(self._tracer.graph, self._tracer)
+        graph.outputs, graph.structured_outputs = self.outputs, self.structured_outputs
+        graph.structured_input_signature = self.structured_input_signature
+        return graph
+
+    @property
     def inputs(self) -> list[Tensor]:
         """The placeholders of the arguments, and then those of the captures."""
         return self._tracer.inputs + [inner for _, inner in self._tracer.captures]

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tensorflow.python.bindings import _core
+from tensorflow.python.debugging.tracebacks import filter_traceback
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.type_spec import TypeSpec
 from tensorflow.python.function.arguments import Arguments, CallType, Feed, leaves
@@ -173,7 +174,11 @@ class Function(_core.Dispatcher, TrackableFunction):
         if _core.functions_run_eagerly():
             return self.python_function(*args, **kwargs)
         arguments = self._bind(args, kwargs)
-        trace = self._find_or_trace(self._with_signature(arguments), arguments)
+        try:
+            trace = self._find_or_trace(self._with_signature(arguments), arguments)
+        except Exception as error:
+            filter_traceback(error)
+            raise
         feed = Feed(trace._pattern, arguments)
         if summary is not None:
             self._add_shortcut(trace, feed, *summary)

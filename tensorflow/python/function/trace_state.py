@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 
 from tensorflow.python.bindings import _core
 from tensorflow.python.framework.tensor import EagerTensor, Tensor
+from tensorflow.python.graph.tracers import top_level_tracer
 
 
 class Trace:
@@ -49,14 +50,16 @@ _thread = _Thread()
 
 def inside_function() -> bool:
     """Whether a `tf.function` is being traced."""
-    return bool(_thread.traces) and not _core.executing_eagerly()
+    return bool(_thread.traces) and _core.current_tracer() is not top_level_tracer()
 
 
 @contextlib.contextmanager
 def init_scope() -> Iterator[None]:
-    """Within the block, ops run eagerly and unrecorded, even while a function is traced."""
+    """Within the block, ops leave all functions, unrecorded: they run, or join the `tf.Graph`."""
+    from tensorflow.python.graph.dependencies import control_dependencies
+
     names = _core.name_scope()
-    with _core.TraceScope(None):
+    with _core.TraceScope(top_level_tracer()), control_dependencies(None):
         _core.set_name_scope(names)
         yield
 

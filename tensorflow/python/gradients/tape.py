@@ -122,7 +122,9 @@ class GradientTape:
         targets = [
             watched_tensor(x) if is_resource_variable(x) else x for x in nest.flatten(target)
         ]
-        seeds = [] if output_gradients is None else _seeds(output_gradients, nest.flatten(target))
+        seeds = (
+            [] if output_gradients is None else seeds_for(output_gradients, nest.flatten(target))
+        )
         if not self._persistent:
             self.__exit__()
             self._watched_handles, self._tape = tape.watched_resources(), None
@@ -193,7 +195,8 @@ class GradientTape:
             self.__exit__()
 
 
-def _seeds(output_gradients: Any, targets: list[Any]) -> list[Any]:
+def seeds_for(output_gradients: Any, targets: list[Any]) -> list[Any]:
+    """Returns a gradient, or None for ones, to start from at each target."""
     seeds = nest.flatten(output_gradients)
     if len(seeds) != len(targets):
         raise ValueError(f"There are {len(targets)} targets but {len(seeds)} output_gradients.")

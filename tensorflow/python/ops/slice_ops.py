@@ -48,7 +48,7 @@ def strided_slice(
             raw.ResourceStridedSliceAssign(
                 var.handle, begin, end, strides, value, *masks, name=name
             )
-            return var
+            return var._after_write()
 
         part.assign = assign
     return part

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from tensorflow.python.bindings import _core
+from tensorflow.python.graph.tracers import enclosing_tracers
 
 if TYPE_CHECKING:
     import random
@@ -20,23 +19,6 @@ _global_seed: int | None = None
 _op_seeds: random.Random
 
 
-class _Traces(threading.local):
-    """The seeds that were set while tracing, by graph."""
-
-    def __init__(self) -> None:
-        self.seeds: dict[Any, int | None] = {}
-
-
-_traces = _Traces()
-
-
-def _graphs(tracer: Any) -> Iterator[Any]:
-    """The graph that is being traced, and then those around it."""
-    while tracer is not None:
-        yield tracer.graph
-        tracer = tracer.parent
-
-
 def set_seed(seed: int | None) -> None:
     """Sets the global seed, or with None removes it, and restarts the streams of eager ops.
 
@@ -47,11 +29,8 @@ def set_seed(seed: int | None) -> None:
     global _global_seed, _op_seeds
     seed = None if seed is None else int(seed)
     tracer = _core.current_tracer()
-    _traces.seeds = {
-        graph: _traces.seeds[graph] for graph in _graphs(tracer) if graph in _traces.seeds
-    }
     if tracer is not None:
-        _traces.seeds[tracer.graph] = seed
+        tracer.seed = seed
         return
     if seed is not None:
         import random
@@ -61,17 +40,14 @@ def set_seed(seed: int | None) -> None:
     _core.clear_kernel_states()
 
 
-def _seed_in_force(tracer: Any) -> int | None:
-    for graph in _graphs(tracer):
-        if graph in _traces.seeds:
-            return _traces.seeds[graph]
-    return _global_seed
+def _seed_in_force() -> int | None:
+    return next((t.seed for t in enclosing_tracers() if hasattr(t, "seed")), _global_seed)
 
 
 def seed_attributes(op_seed: int | None) -> dict[str, Any]:
     """The attributes of a random op whose own seed is `op_seed`."""
     tracer = _core.current_tracer()
-    global_seed = _global_seed if tracer is None else _seed_in_force(tracer)
+    global_seed = _global_seed if tracer is None else _seed_in_force()
     attributes: dict[str, Any] = {}
     if op_seed is None:
         if global_seed is None:

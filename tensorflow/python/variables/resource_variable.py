@@ -31,23 +31,6 @@ def variables_of(handles: list[Tensor]) -> list[ResourceVariable]:
     return [owner for owner in owners if owner is not None]
 
 
-def _initial_tensor(initial_value: Any, dtype: Any, may_lift: bool) -> Tensor:
-    """Returns the eager value. While tracing, the ops that make it are lifted out and run."""
-    value = _core.convert(
-        initial_value() if callable(initial_value) else initial_value, dtype, None, None
-    )
-    if _core.executing_eagerly():
-        return value
-    if not may_lift:
-        raise ValueError(
-            "experimental_enable_variable_lifting=False is not supported while tracing."
-        )
-    from tensorflow.python.function import trace_state
-
-    trace_state.note_new_variable()
-    return trace_state.evaluate_now(value)
-
-
 class ResourceVariable(Variable):
     """A variable on one device. Reading shares its memory, and a write copies it if it is shared.
 
@@ -82,12 +65,31 @@ class ResourceVariable(Variable):
         is_on_read = self._synchronization is VariableSynchronization.ON_READ
         self._trainable = not is_on_read if trainable is None else bool(trainable)
         self._shared_name = _core.name_scope() + (name or "Variable")
-        value = _initial_tensor(initial_value, dtype, experimental_enable_variable_lifting)
+        value = self._initial_tensor(initial_value, dtype, experimental_enable_variable_lifting)
         self._dtype = value.dtype
         if shape is None:
             shape = value.shape if validate_shape else None
         self._shape = as_shape(shape)
         self._require_fit(value)
+        self._create(value)
+
+    def _initial_tensor(self, initial_value: Any, dtype: Any, may_lift: bool) -> Tensor:
+        """Returns the eager value. While tracing, the ops that make it are lifted out and run."""
+        value = _core.convert(
+            initial_value() if callable(initial_value) else initial_value, dtype, None, None
+        )
+        if _core.executing_eagerly():
+            return value
+        if not may_lift:
+            raise ValueError(
+                "experimental_enable_variable_lifting=False is not supported while tracing."
+            )
+        from tensorflow.python.function import trace_state
+
+        trace_state.note_new_variable()
+        return trace_state.evaluate_now(value)
+
+    def _create(self, value: Tensor) -> None:
         # A variable outlives the trace in which it is made.
         with _core.TraceScope(None):
             self._adopt(raw.VarHandleOp(self._dtype, self._shape, debug_name=self._shared_name))
@@ -168,7 +170,7 @@ class ResourceVariable(Variable):
         return self._aggregation
 
     @property
-    def initializer(self) -> None:
+    def initializer(self) -> Any:
         """None: a variable gets its value as it is made, with no op to run."""
         return None
 
@@ -195,7 +197,7 @@ class ResourceVariable(Variable):
         value = _core.convert(value, self._dtype, None, None)
         self._require_fit(value)
         raw.AssignVariableOp(self._handle, value, name=name)
-        return self if read_value else None
+        return self._after_write(read_value)
 
     def assign_add(
         self, delta: Any, use_locking: bool = False, name: Any = None, read_value: bool = True
@@ -204,7 +206,7 @@ class ResourceVariable(Variable):
         raw.AssignAddVariableOp(
             self._handle, _core.convert(delta, self._dtype, None, None), name=name
         )
-        return self if read_value else None
+        return self._after_write(read_value)
 
     def assign_sub(
         self, delta: Any, use_locking: bool = False, name: Any = None, read_value: bool = True
@@ -213,7 +215,7 @@ class ResourceVariable(Variable):
         raw.AssignSubVariableOp(
             self._handle, _core.convert(delta, self._dtype, None, None), name=name
         )
-        return self if read_value else None
+        return self._after_write(read_value)
 
     def _serialize_to_tensors(self) -> dict[str, Any]:
         return {VARIABLE_VALUE_KEY: self.value()}

@@ -12,10 +12,12 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from tensorflow.python.bindings import _core
 from tensorflow.python.framework import raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.operators import Operand
 from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.graph.tracers import top_level_tracer
 from tensorflow.python.trackable.base import Trackable
 
 
@@ -76,6 +78,10 @@ def _create(
     from tensorflow.python.variables.resource_variable import ResourceVariable
 
     creator: Callable[..., Any] = ResourceVariable
+    if top_level_tracer() is not None:
+        from tensorflow.python.graph.variables import GraphVariable
+
+        creator = GraphVariable
     for outer in _creators.stack:
         creator = functools.partial(outer, creator)
     return creator(**arguments)
@@ -170,7 +176,21 @@ class Variable(Operand, Trackable, metaclass=VariableMetaclass):
     def _write_at(self, op: str, indices: Any, updates: Any, name: str | None) -> Any:
         updates = convert_to_tensor(updates, self.dtype)
         getattr(raw, f"ResourceScatter{op}")(self.handle, indices, updates, name=name)
-        return self
+        return self._after_write()
+
+    def _after_write(self, read_value: bool = True) -> Any:
+        """What a write returns. In a graph that must be able to stand for the write."""
+        if _core.executing_eagerly():
+            return self if read_value else None
+        from tensorflow.python.graph.operation import last_operation
+
+        if not read_value:
+            return last_operation()
+        if not hasattr(_core.current_tracer(), "prunes"):
+            return self
+        from tensorflow.python.graph.variables import WrittenVariable
+
+        return WrittenVariable(self, last_operation())
 
     def scatter_update(self, sparse_delta: Any, use_locking: bool = False, name: Any = None) -> Any:
         """Replaces the rows that the `IndexedSlices` name."""

@@ -1,0 +1,15 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+tf_cc_library(
+    name = "callback",
+    hdrs = ["callback.h"],
+    visibility = ["//tensorflow:__subpackages__"],
+    deps = ["//tensorflow/core/framework:op"],
+)
+
+tf_cc_library(
+    name = "callbacks",
+    srcs = ["callback_ops.cc"],
+    visibility = ["//tensorflow/core:__subpackages__"],
+    deps = [":callback"],
+)

@@ -1,0 +1,1 @@
+"""Graphs and operations as Python sees them, and running a part of a graph."""

@@ -1,0 +1,317 @@
+"""`tf.Graph`, and its subclass for the graph of a function, a branch or a loop body."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NoReturn
+
+from tensorflow.python.bindings import _core
+from tensorflow.python.devices import placement
+from tensorflow.python.framework.dtypes import as_dtype
+from tensorflow.python.framework.name_scope import get_current_name_scope, name_scope
+from tensorflow.python.framework.symbolic_tensor import SymbolicTensor
+from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.graph.collections import Collections, GraphKeys
+from tensorflow.python.graph.dependencies import waiting_for
+from tensorflow.python.graph.operation import (
+    Operation,
+    graph_views,
+    last_operation,
+    operation_at,
+    refuse_protos,
+)
+from tensorflow.python.graph.registered_gradients import override_gradient
+from tensorflow.python.graph.tracers import TOP_LEVEL, enclosing_tracer_of
+from tensorflow.python.variables.resource_variable import variables_of
+
+
+class Graph(Collections):
+    """Operations, and the tensors that flow between them. `as_default` sends new ops here."""
+
+    def __init__(self) -> None:
+        with _core.TraceScope(None):
+            self._attach(_core.Tracer(TOP_LEVEL))
+
+    def _attach(self, tracer: Any) -> None:
+        Collections.__init__(self)
+        self._tracer, self._native = tracer, tracer.graph
+        self._unfeedable: set[int] = set()
+        self._unfetchable: set[Operation] = set()
+        self._gradient_names: Mapping[str, str] = {}
+        # The nodes before this one have been given their gradient overrides.
+        self._overridden = 0
+        if not self.building_function:
+            tracer.prunes, tracer.seed = True, None
+        graph_views[self._native] = self
+
+    @property
+    def building_function(self) -> bool:
+        """Whether this is the graph of a function."""
+        return self._native.name != TOP_LEVEL
+
+    @property
+    def version(self) -> int:
+        """A number that grows as operations are added."""
+        return len(self._native)
+
+    @property
+    def seed(self) -> int | None:
+        """The global seed of the random ops that are added from now on."""
+        return getattr(self._tracer, "seed", None)
+
+    @seed.setter
+    def seed(self, seed: int | None) -> None:
+        self._tracer.seed = seed
+
+    def finalize(self) -> None:
+        """Forbids changes. A session refuses to run a graph that has grown since."""
+        if not self.finalized:
+            self._final_size = self.version
+
+    @contextlib.contextmanager
+    def as_default(self) -> Iterator[Graph]:
+        """Within the block, this thread's ops are added to this graph."""
+        is_default = _core.current_tracer() is self._tracer
+        with contextlib.nullcontext() if is_default else _core.TraceScope(self._tracer):
+            yield self
+
+    @contextlib.contextmanager
+    def name_scope(self, name: str | None) -> Iterator[str]:
+        """Within the block, names get the prefix `name/`, or with None no prefix."""
+        with self.as_default(), name_scope(name or "") as scope:
+            yield scope
+
+    def get_name_scope(self) -> str:
+        """Returns the current prefix, without its final slash."""
+        with self.as_default():
+            return get_current_name_scope()
+
+    def unique_name(self, name: str, mark_as_used: bool = True) -> str:
+        """Reserves and returns a name like `name`, in the current scope."""
+        if not mark_as_used:
+            raise NotImplementedError("unique_name does not support mark_as_used=False.")
+        with self.as_default():
+            return self._native.unique_name(_core.name_scope() + name)
+
+    @contextlib.contextmanager
+    def device(self, device_name_or_function: Any) -> Iterator[None]:
+        """Within the block, new operations ask for the named device."""
+        with self.as_default(), placement.device(device_name_or_function):
+            yield
+
+    def control_dependencies(self, control_inputs: Iterable[Any] | None) -> Any:
+        """Returns a block whose operations wait for these, or with None for nothing."""
+        return waiting_for(self._tracer, control_inputs)
+
+    @contextlib.contextmanager
+    def gradient_override_map(self, op_type_map: Mapping[str, str]) -> Iterator[None]:
+        """Within the block, ops of each type get the gradient registered under another name."""
+        if not isinstance(op_type_map, Mapping) or not all(
+            isinstance(name, str) for name in (*op_type_map, *op_type_map.values())
+        ):
+            raise TypeError("op_type_map must be a dictionary mapping strings to strings.")
+        self._apply_gradient_overrides()
+        outer = self._gradient_names
+        self._gradient_names = {**outer, **op_type_map}
+        try:
+            yield
+        finally:
+            self._apply_gradient_overrides()
+            self._gradient_names = outer
+
+    def _apply_gradient_overrides(self) -> None:
+        for index in range(self._overridden, self.version) if self._gradient_names else ():
+            operation = operation_at(self._native, index)
+            if operation.type in self._gradient_names:
+                override_gradient(operation, self._gradient_names[operation.type])
+        self._overridden = self.version
+
+    def create_op(
+        self,
+        op_type: str,
+        inputs: Iterable[Tensor],
+        dtypes: Any = None,
+        input_types: Any = None,
+        name: str | None = None,
+        attrs: Mapping[str, Any] | None = None,
+        op_def: Any = None,
+        compute_shapes: bool = True,
+        compute_device: bool = True,
+    ) -> Operation:
+        """Adds an operation on a flat list of inputs. `attrs` holds plain Python values.
+
+        `dtypes` and `input_types` are only checked, and shapes are always inferred.
+        """
+        self._require_open()
+        if op_def is not None:
+            refuse_protos("The argument `op_def`")
+        inputs = list(inputs)
+        if not all(isinstance(tensor, Tensor) for tensor in inputs):
+            raise TypeError(f"The inputs must be tensors, but are {inputs}.")
+        _require_dtypes("inputs", inputs, input_types)
+        with self.as_default() if compute_device else self.device(None):
+            _core.apply_by_name(op_type, inputs, dict(attrs or {}), name or "")
+            operation = last_operation()
+        _require_dtypes("outputs", operation.outputs, dtypes)
+        return operation
+
+    def get_operations(self) -> list[Operation]:
+        """Returns the operations, in the order in which they were added."""
+        return [operation_at(self._native, index) for index in range(self.version)]
+
+    def get_operation_by_name(self, name: str) -> Operation:
+        """Returns the operation of that name, or raises a KeyError."""
+        return self.as_graph_element(_checked_name(name), allow_tensor=False)
+
+    def get_tensor_by_name(self, name: str) -> Tensor:
+        """Returns the tensor of a name such as "add:0", or raises a KeyError."""
+        return self.as_graph_element(_checked_name(name), allow_operation=False)
+
+    def as_graph_element(
+        self, obj: Any, allow_tensor: bool = True, allow_operation: bool = True
+    ) -> Any:
+        """Returns the tensor or operation of this graph that `obj` is, names or stands for."""
+        kinds = {"Tensor": allow_tensor, "Operation": allow_operation}
+        wanted = " or ".join(kind for kind, is_allowed in kinds.items() if is_allowed)
+        if not wanted:
+            raise ValueError("allow_tensor and allow_operation can't both be False.")
+        if isinstance(obj, (str, bytes)):
+            name = obj.decode() if isinstance(obj, bytes) else obj
+            if not (allow_tensor if ":" in name else allow_operation):
+                raise ValueError(
+                    f"The name {name!r} is not that of a {wanted}. An operation is named as "
+                    "'add', and its outputs as 'add:0'."
+                )
+            return self._find(name)
+        if hasattr(obj, "_as_graph_element"):
+            obj = obj._as_graph_element()
+        if not (allow_tensor if isinstance(obj, Tensor) else isinstance(obj, Operation)) or (
+            isinstance(obj, Operation) and not allow_operation
+        ):
+            raise TypeError(f"Can not convert a {type(obj).__name__} into a {wanted}.")
+        if not isinstance(obj, (SymbolicTensor, Operation)) or obj.graph is not self:
+            raise ValueError(f"{obj!r} is not an element of this graph.")
+        return obj
+
+    def _find(self, name: str) -> Any:
+        node_name, colon, number = name.partition(":")
+        if colon and not number.isdecimal():
+            raise ValueError(f"The name {name!r} must have the form '<op_name>:<output_index>'.")
+        index = _core.find_node(self._native, node_name)
+        if index < 0:
+            raise KeyError(f"The operation {node_name!r} does not exist in the graph.")
+        operation = operation_at(self._native, index)
+        if colon and int(number) >= len(operation.outputs):
+            raise KeyError(
+                f"The tensor {name!r} does not exist: the operation has "
+                f"{len(operation.outputs)} outputs."
+            )
+        return operation.outputs[int(number)] if colon else operation
+
+    def prevent_feeding(self, tensor: Tensor) -> None:
+        """Makes sessions refuse a value for `tensor`."""
+        self._unfeedable.add(tensor._id)
+
+    def is_feedable(self, tensor: Tensor) -> bool:
+        """Whether a session may be given a value for `tensor`."""
+        return tensor._id not in self._unfeedable
+
+    def prevent_fetching(self, op: Operation) -> None:
+        """Makes sessions refuse to fetch `op` or its outputs."""
+        self._unfetchable.add(op)
+
+    def is_fetchable(self, tensor_or_op: Any) -> bool:
+        """Whether a session may be asked for it."""
+        return getattr(tensor_or_op, "op", tensor_or_op) not in self._unfetchable
+
+    def as_graph_def(
+        self, from_version: Any = None, add_shapes: bool = False, use_pybind11_proto: bool = False
+    ) -> NoReturn:
+        """Not supported."""
+        refuse_protos("Graph.as_graph_def")
+
+
+class FuncGraph(Graph):
+    """The graph of a function. Its results are known once it has been traced."""
+
+    def __init__(self, tracer: Any) -> None:
+        self._attach(tracer)
+        self.outputs: list[Tensor] = []
+        self.structured_outputs: Any = None
+        self.structured_input_signature: Any = None
+
+    @property
+    def name(self) -> str:
+        """The function's name."""
+        return self._native.name
+
+    @property
+    def outer_graph(self) -> Graph:
+        """The graph in which the function was traced, or else the default one."""
+        from tensorflow.python.graph.default_graph import process_graph
+
+        parent = self._tracer.parent
+        return process_graph() if parent is None else view_of(parent.graph, parent)
+
+    @property
+    def inputs(self) -> list[Tensor]:
+        """The placeholders of the arguments, and then those of the captures."""
+        return self._tracer.inputs + self.internal_captures
+
+    @property
+    def captures(self) -> list[tuple[Tensor, Tensor]]:
+        """Each tensor that it uses from outside, with the placeholder that stands for it."""
+        return self._tracer.captures
+
+    @property
+    def external_captures(self) -> list[Tensor]:
+        """The tensors that it uses from outside."""
+        return [outer for outer, _ in self.captures]
+
+    @property
+    def internal_captures(self) -> list[Tensor]:
+        """The placeholders that stand for those."""
+        return [inner for _, inner in self.captures]
+
+    def capture(self, tensor: Tensor) -> Tensor:
+        """Returns what stands for an outer tensor in this graph."""
+        return self._tracer.capture(tensor)
+
+    @property
+    def variables(self) -> tuple[Any, ...]:
+        """The variables that it uses or has made."""
+        made = self.get_collection(GraphKeys.GLOBAL_VARIABLES)
+        return tuple({id(v): v for v in made + variables_of(self.external_captures)}.values())
+
+    @property
+    def trainable_variables(self) -> tuple[Any, ...]:
+        """The trainable ones among those."""
+        return tuple(variable for variable in self.variables if variable.trainable)
+
+
+def _checked_name(name: Any) -> str:
+    if not isinstance(name, str):
+        raise TypeError(f"Names are strings, not {type(name).__name__}.")
+    return name
+
+
+def _require_dtypes(what: str, tensors: list[Tensor], wanted: Any) -> None:
+    found = [tensor.dtype for tensor in tensors]
+    if wanted is not None and found != [as_dtype(dtype) for dtype in wanted]:
+        raise TypeError(f"The {what} have the dtypes {found}, not {list(wanted)}.")
+
+
+def view_of(native_graph: Any, tracer: Any = None) -> Any:
+    """Returns the Graph of a native graph. `tracer` is the one that built it, if that is known."""
+    view = graph_views.get(native_graph)
+    if view is None:
+        tracer = tracer or enclosing_tracer_of(native_graph) or _core.tracer_of(native_graph)
+        if native_graph.name == TOP_LEVEL:
+            view = Graph.__new__(Graph)
+            view._attach(tracer)
+        else:
+            view = tracer.view = FuncGraph(tracer)
+    elif tracer is not None and view._tracer is not tracer:
+        view._tracer, tracer.view = tracer, view
+    return view

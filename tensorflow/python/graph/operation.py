@@ -1,0 +1,137 @@
+"""`tf.Operation`: a view of one node of a native graph."""
+
+from __future__ import annotations
+
+import functools
+import weakref
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+
+from tensorflow.python.bindings import _core
+from tensorflow.python.framework.tensor import Tensor
+
+if TYPE_CHECKING:
+    from tensorflow.python.graph.graph import Graph
+
+# The tf.Graph of each native graph, for as long as something uses it.
+graph_views: weakref.WeakValueDictionary[Any, Graph] = weakref.WeakValueDictionary()
+_operations: weakref.WeakValueDictionary[tuple[Any, int], Operation] = weakref.WeakValueDictionary()
+
+
+class NodeFacts(NamedTuple):
+    """What the extension tells of a node."""
+
+    name: str
+    type: str
+    device: str
+    inputs: list[Tensor]
+    outputs: list[Tensor]
+    control_inputs: list[int]
+    attributes: dict[str, Any]
+    origin: tuple[str, int, str] | None
+
+
+def refuse_protos(what: str) -> NoReturn:
+    """Raises the error for a part of the API that would give a graph as a protocol buffer."""
+    raise NotImplementedError(f"{what} is not supported: graphs cannot be serialized yet.")
+
+
+class Operation:
+    """A node of a graph: one use of an op."""
+
+    def __init__(self, native_graph: Any, index: int) -> None:
+        self._native_graph, self._index = native_graph, index
+        # Keeps the graph's collections for as long as one of its operations is in use.
+        self._graph = graph_views.get(native_graph)
+
+    @functools.cached_property
+    def _facts(self) -> NodeFacts:
+        return NodeFacts(*_core.describe_node(self._native_graph, self._index))
+
+    @property
+    def name(self) -> str:
+        """The name, which is unique in the graph."""
+        return self._facts.name
+
+    @property
+    def type(self) -> str:
+        """The op's name, such as "MatMul"."""
+        return self._facts.type
+
+    @property
+    def inputs(self) -> tuple[Tensor, ...]:
+        """The tensors that it takes."""
+        return tuple(self._facts.inputs)
+
+    @property
+    def outputs(self) -> list[Tensor]:
+        """The tensors that it gives."""
+        return list(self._facts.outputs)
+
+    def values(self) -> tuple[Tensor, ...]:
+        """Returns the outputs as a tuple."""
+        return tuple(self._facts.outputs)
+
+    @property
+    def control_inputs(self) -> list[Operation]:
+        """The operations that it was told to wait for. Stateful ones keep their order anyway."""
+        return [operation_at(self._native_graph, index) for index in self._facts.control_inputs]
+
+    @property
+    def device(self) -> str:
+        """The device that was asked for, as "/device:CPU:0", or else the empty string."""
+        return "".join(self._facts.device.partition("/device:")[1:])
+
+    @property
+    def graph(self) -> Graph:
+        """The graph that holds it."""
+        from tensorflow.python.graph.graph import view_of
+
+        self._graph = view_of(self._native_graph)
+        return self._graph
+
+    @property
+    def traceback(self) -> list[Any]:
+        """The user's line that made it, as a list of `traceback.FrameSummary`."""
+        import traceback
+
+        origin = self._facts.origin
+        return [] if origin is None else [traceback.FrameSummary(*origin)]
+
+    def get_attr(self, name: str) -> Any:
+        """Returns an attribute, which may be a default or follow from the inputs, as `T` does."""
+        if name not in self._facts.attributes:
+            raise ValueError(f"Operation '{self.name}' has no attr named '{name}'.")
+        return self._facts.attributes[name]
+
+    def run(self, feed_dict: Any = None, session: Any = None) -> None:
+        """Runs it in `session`, or else in the default one."""
+        from tensorflow.python.graph.session import run_in_default_session
+
+        run_in_default_session(self, feed_dict, session)
+
+    @property
+    def node_def(self) -> NoReturn:
+        """Not supported."""
+        refuse_protos("Operation.node_def")
+
+    @property
+    def op_def(self) -> NoReturn:
+        """Not supported."""
+        refuse_protos("Operation.op_def")
+
+    def __repr__(self) -> str:
+        return f"<tf.Operation '{self.name}' type={self.type}>"
+
+
+def operation_at(native_graph: Any, index: int) -> Operation:
+    """Returns the one Operation of a node."""
+    found = _operations.get((native_graph, index))
+    if found is None:
+        found = _operations[native_graph, index] = Operation(native_graph, index)
+    return found
+
+
+def last_operation() -> Operation:
+    """Returns the newest node of the current trace."""
+    native_graph = _core.current_tracer().graph
+    return operation_at(native_graph, len(native_graph) - 1)

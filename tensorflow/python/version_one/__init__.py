@@ -1,0 +1,1 @@
+"""The names and signatures of TensorFlow 1, over the same functions."""
