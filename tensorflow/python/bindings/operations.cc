@@ -94,9 +94,27 @@ void ApplyByName(std::string_view type, const std::vector<Value>& inputs, const 
   Apply(op, inputs, attrs, name);
 }
 
-// Kernel states, such as variables and random streams, that stand in for those of a graph's nodes.
-struct OwnStates {
-  std::unordered_map<int, AttrValue> by_node;
+// The variables and the kernel states, such as random streams, that one session has for the nodes
+// of its graph.
+class OwnStates {
+ public:
+  Values ApplyNode(const Node& node, ValueSpan inputs) {
+    if (node.op->name == "VarHandleOp") {
+      const TraceScope eagerly(nullptr);
+      Values& handle = handles_[node.index];
+      if (handle.empty()) handle = Apply(*node.op, inputs, node.attrs);
+      return handle;
+    }
+    Attrs attrs = node.attrs;
+    if (attrs.Find(kStateAttr)) {
+      attrs.Set(kStateAttr, states_.try_emplace(node.index, NewKernelState()).first->second);
+    }
+    return Apply(*node.op, inputs, attrs, node.name);
+  }
+
+ private:
+  std::unordered_map<int, Values> handles_;
+  std::unordered_map<int, AttrValue> states_;
 };
 
 std::vector<Output> OutputsIn(const Ref<Graph>& graph, const std::vector<Value>& values) {
@@ -115,12 +133,8 @@ py::object ReplayPart(const Ref<Graph>& graph, const std::vector<Value>& feeds,
   const Function part(graph->name(), graph, OutputsIn(graph, feeds), OutputsIn(graph, fetches),
                       NodesAt(*graph, targets));
   return WrapList(Replay(part, values, [&](const Node& node, ValueSpan inputs) {
-    Attrs attrs = node.attrs;
-    if (states && attrs.Find(kStateAttr)) {
-      attrs.Set(kStateAttr,
-                states->by_node.try_emplace(node.index, NewKernelState()).first->second);
-    }
-    return Apply(*node.op, inputs, attrs, node.name);
+    return states ? states->ApplyNode(node, inputs)
+                  : Apply(*node.op, inputs, node.attrs, node.name);
   }));
 }
 
