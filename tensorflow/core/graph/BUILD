@@ -11,6 +11,7 @@ tf_cc_library(
     hdrs = [
         "function.h",
         "graph.h",
+        "spare_ids.h",
     ],
     deps = ["//tensorflow/core/framework:op"],
 )

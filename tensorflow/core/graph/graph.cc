@@ -1,8 +1,19 @@
 #include "tensorflow/core/graph/graph.h"
 
+#include <algorithm>
 #include <atomic>
 
+#include "tensorflow/core/graph/spare_ids.h"
+
 namespace rillflow {
+namespace {
+
+bool HoldsFunction(const AttrValue& value) {
+  if (value.kind() != AttrKind::kList) return value.kind() == AttrKind::kFunction;
+  return !value.as_list().empty() && HoldsFunction(value.as_list()[0]);
+}
+
+}  // namespace
 
 ValueId NewValueIds(int count) {
   static std::atomic<ValueId> next = 1;
@@ -28,7 +39,9 @@ Node& Graph::Add(Node node) {
     node.name = UniqueName(node.name);
   }
   node.index = size();
-  node.first_id = NewValueIds(node.outputs.size());
+  const bool may_grow = std::ranges::any_of(node.attrs, HoldsFunction, &Attr::value);
+  node.first_id =
+      NewValueIds(std::max<int>(node.outputs.size(), may_grow ? kIdsOfFunctionalNode : 0));
   Node& added = *nodes_.emplace_back(std::make_unique<Node>(std::move(node)));
   by_name_.emplace(added.name, &added);
   return added;

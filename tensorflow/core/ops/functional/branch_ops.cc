@@ -1,5 +1,6 @@
 // Running one of several functions.
 #include "tensorflow/core/ops/functional/callee.h"
+#include "tensorflow/core/ops/functional/twin.h"
 
 namespace rillflow {
 namespace {
@@ -57,18 +58,22 @@ void CaseCpu(KernelContext& context) {
 
 RF_OP_FAMILY(BranchOps) {
   for (const char* prefix : {"", "Stateless"}) {
-    Op(StrCat(prefix,
-              "If(cond: Tcond, input: *Tin; Tout: list(type), then_branch: func, "
-              "else_branch: func, output_shapes: list(shape) = []) -> output: *Tout"))
-        .Traits(kMayBlock)
-        .Shape(BranchShape)
-        .Cpu(IfCpu);
-    Op(StrCat(prefix,
-              "Case(branch_index: int32, input: *Tin; Tout: list(type), branches: list(func), "
-              "output_shapes: list(shape) = []) -> output: *Tout"))
-        .Traits(kMayBlock)
-        .Shape(CaseShape)
-        .Cpu(CaseCpu);
+    DifferentiateByTwin(
+        Op(StrCat(prefix,
+                  "If(cond: Tcond, input: *Tin; Tout: list(type), then_branch: func, "
+                  "else_branch: func, output_shapes: list(shape) = []) -> output: *Tout"))
+            .Traits(kMayBlock)
+            .Shape(BranchShape)
+            .Cpu(IfCpu),
+        MakeBranchTwin);
+    DifferentiateByTwin(
+        Op(StrCat(prefix,
+                  "Case(branch_index: int32, input: *Tin; Tout: list(type), branches: list(func), "
+                  "output_shapes: list(shape) = []) -> output: *Tout"))
+            .Traits(kMayBlock)
+            .Shape(CaseShape)
+            .Cpu(CaseCpu),
+        MakeBranchTwin);
   }
 }
 

@@ -1,5 +1,6 @@
 // Calling a function.
 #include "tensorflow/core/ops/functional/callee.h"
+#include "tensorflow/core/ops/functional/twin.h"
 
 namespace rillflow {
 namespace {
@@ -20,12 +21,14 @@ void CallCpu(KernelContext& context) { RunCallee(context, 0, *context.attr("f").
 
 RF_OP_FAMILY(Calls) {
   for (const char* name : {"PartitionedCall", "StatefulPartitionedCall"}) {
-    Op(StrCat(name,
-              "(args: *Tin; Tout: list(type), f: func, config: string = '', "
-              "config_proto: string = '', executor_type: string = '') -> output: *Tout"))
-        .Traits(kMayBlock)
-        .Shape(CallShape)
-        .Cpu(CallCpu);
+    DifferentiateByTwin(
+        Op(StrCat(name,
+                  "(args: *Tin; Tout: list(type), f: func, config: string = '', "
+                  "config_proto: string = '', executor_type: string = '') -> output: *Tout"))
+            .Traits(kMayBlock)
+            .Shape(CallShape)
+            .Cpu(CallCpu),
+        MakeCallTwin);
   }
 }
 

@@ -2,6 +2,7 @@
 #include <chrono>
 
 #include "tensorflow/core/ops/functional/callee.h"
+#include "tensorflow/core/ops/functional/twin.h"
 #include "tensorflow/core/runtime/host_language.h"
 
 namespace rillflow {
@@ -65,12 +66,14 @@ void WhileCpu(KernelContext& context) {
 
 RF_OP_FAMILY(LoopOps) {
   for (const char* name : {"While", "StatelessWhile"}) {
-    Op(StrCat(name,
-              "(input: *T; cond: func, body: func, output_shapes: list(shape) = [], "
-              "parallel_iterations: int = 10) -> output: *T"))
-        .Traits(kMayBlock)
-        .Shape(WhileShape)
-        .Cpu(WhileCpu);
+    DifferentiateByTwin(
+        Op(StrCat(name,
+                  "(input: *T; cond: func, body: func, output_shapes: list(shape) = [], "
+                  "parallel_iterations: int = 10) -> output: *T"))
+            .Traits(kMayBlock)
+            .Shape(WhileShape)
+            .Cpu(WhileCpu),
+        MakeLoopTwin);
   }
 }
 
