@@ -98,6 +98,13 @@ void ApplyByName(std::string_view type, const std::vector<Value>& inputs, const 
 // of its graph.
 class OwnStates {
  public:
+  py::object ReplayWith(const Function& function, const std::vector<Value>& inputs) {
+    return WrapList(Replay(function, inputs, [this](const Node& node, ValueSpan arguments) {
+      return ApplyNode(node, arguments);
+    }));
+  }
+
+ private:
   Values ApplyNode(const Node& node, ValueSpan inputs) {
     if (node.op->name == "VarHandleOp") {
       const TraceScope eagerly(nullptr);
@@ -112,7 +119,6 @@ class OwnStates {
     return Apply(*node.op, inputs, attrs, node.name);
   }
 
- private:
   std::unordered_map<int, Values> handles_;
   std::unordered_map<int, AttrValue> states_;
 };
@@ -126,16 +132,11 @@ std::vector<Output> OutputsIn(const Ref<Graph>& graph, const std::vector<Value>&
   return outputs;
 }
 
-// Applies just the nodes that `fetches` and `targets` need, with `values` in place of `feeds`.
-py::object ReplayPart(const Ref<Graph>& graph, const std::vector<Value>& feeds,
-                      const std::vector<Value>& values, const std::vector<Value>& fetches,
-                      const std::vector<int>& targets, OwnStates* states) {
-  const Function part(graph->name(), graph, OutputsIn(graph, feeds), OutputsIn(graph, fetches),
-                      NodesAt(*graph, targets));
-  return WrapList(Replay(part, values, [&](const Node& node, ValueSpan inputs) {
-    return states ? states->ApplyNode(node, inputs)
-                  : Apply(*node.op, inputs, node.attrs, node.name);
-  }));
+// Just the nodes that `fetches` and `targets` need, as a function of `feeds`.
+Ref<Function> PartOf(const Ref<Graph>& graph, const std::vector<Value>& feeds,
+                     const std::vector<Value>& fetches, const std::vector<int>& targets) {
+  return MakeRef<Function>(graph->name(), graph, OutputsIn(graph, feeds), OutputsIn(graph, fetches),
+                           NodesAt(*graph, targets));
 }
 
 // Asks find(op_name, attributes) for the override when the gradient is taken.
@@ -198,8 +199,8 @@ RF_BINDINGS(Operations) {
   module.def("exchange_control_inputs", [](Tracer& tracer, const std::vector<int>& indices) {
     return IndicesOf(std::exchange(tracer.control_inputs, NodesAt(*tracer.graph(), indices)));
   });
-  py::class_<OwnStates>(module, "OwnStates").def(py::init());
-  module.def("replay_part", ReplayPart);
+  py::class_<OwnStates>(module, "OwnStates").def(py::init()).def("replay", &OwnStates::ReplayWith);
+  module.def("part_of", PartOf);
 
   module.def("tape_of_graph",
              [](const Ref<Graph>& graph, const std::vector<Value>& sources,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import weakref
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
@@ -42,10 +41,15 @@ class Operation:
         self._native_graph, self._index = native_graph, index
         # Keeps the graph's collections for as long as one of its operations is in use.
         self._graph = graph_views.get(native_graph)
+        self._known: tuple[int, NodeFacts] | None = None
 
-    @functools.cached_property
+    @property
     def _facts(self) -> NodeFacts:
-        return NodeFacts(*_core.describe_node(self._native_graph, self._index))
+        # Differentiating a graph adds to it, and may give its calls and loops more outputs.
+        size = len(self._native_graph)
+        if self._known is None or self._known[0] != size:
+            self._known = size, NodeFacts(*_core.describe_node(self._native_graph, self._index))
+        return self._known[1]
 
     @property
     def name(self) -> str:

@@ -14,22 +14,23 @@ from tensorflow.python.graph.operation import Operation
 def trace_part(
     graph: Graph, feeds: Sequence[Tensor], fetches: Sequence[Any], own_states: Any = None
 ) -> list[Tensor | None]:
-    """Copies what `fetches` need into the current trace, which gets an input for each feed.
+    """Adds what `fetches` need to the current trace, which gets an input for each feed.
 
-    Returns the copy of each tensor, and None for each operation. With `own_states`, the copies keep
+    Returns the result for each tensor, and None for each operation. With `own_states`, the ops keep
     their variables and random streams there rather than share those of the graph.
     """
     tracer = _core.current_tracer()
     values = [tracer.add_input(feed.dtype, feed.shape, feed.op.name, feed) for feed in feeds]
     captures = graph._tracer.captures
+    part = _core.part_of(
+        graph._native,
+        [*feeds, *(inner for _, inner in captures)],
+        [fetch for fetch in fetches if not isinstance(fetch, Operation)],
+        [fetch._index for fetch in fetches if isinstance(fetch, Operation)],
+    )
+    values += [outer for outer, _ in captures]
+    # A call, unlike a copy, keeps custom gradients working.
     copies = iter(
-        _core.replay_part(
-            graph._native,
-            [*feeds, *(inner for _, inner in captures)],
-            values + [outer for outer, _ in captures],
-            [fetch for fetch in fetches if not isinstance(fetch, Operation)],
-            [fetch._index for fetch in fetches if isinstance(fetch, Operation)],
-            own_states,
-        )
+        own_states.replay(part, values) if own_states else _core.Closure(part, [])(values)
     )
     return [None if isinstance(fetch, Operation) else next(copies) for fetch in fetches]

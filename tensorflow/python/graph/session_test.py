@@ -153,3 +153,26 @@ def test_wrap_function():
         tape.watch(x)
         y = tail(x)["y"]
     assert (y.numpy(), tape.gradient(y, x).numpy()) == (8, 2)
+
+
+def test_gradients_of_a_loop(session):
+    x = v1.placeholder(tf.float32, [])
+    _, y = tf.while_loop(lambda i, y: i < 3, lambda i, y: (i + 1, y * x), (0, 1.0))
+    assert y.eval({x: 2}) == 8
+    assert session.run([y, tf.gradients(y, x), tf.hessians(y, x)], {x: 2}) == [8, [12], [12]]
+
+
+def test_a_wrapped_function_keeps_custom_gradients():
+    @tf.custom_gradient
+    def steep(x):
+        return x + 0, lambda upstream: upstream * x
+
+    x = tf.Variable(3.0)
+    with tf.GradientTape() as tape:
+        y = v1.wrap_function(steep, [tf.TensorSpec([])])(x)
+    assert tape.gradient(y, x).numpy() == 3
+
+
+def test_pruning_at_a_constant():
+    f = v1.wrap_function(lambda: tf.constant(2, name="two") + 1, [])
+    assert f.prune("two:0", f.outputs[0])(tf.constant(5)).numpy() == 6

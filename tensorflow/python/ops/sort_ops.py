@@ -42,7 +42,9 @@ def _swap_with_last(values: Tensor, axis: TensorLike) -> TensorLike | None:
         last = raw.Rank(values) - 1
         chosen = last + (number + 1) if number < 0 else convert_to_tensor(number)
         axes = raw.Range(0, last + 1, 1)
-        return raw.SelectV2(axes == chosen, last, raw.SelectV2(axes == last, chosen, axes))
+        return raw.SelectV2(
+            raw.Equal(axes, chosen), last, raw.SelectV2(raw.Equal(axes, last), chosen, axes)
+        )
     if not -rank <= number < rank:
         message = f"Cannot sort along axis {number} of a tensor of shape {values.shape}."
         raise (
