@@ -14,6 +14,8 @@ tf_cc_library(
     srcs = [
         "batch_loop.cc",
         "batch_loop.h",
+        "custom_gradient.cc",
+        "custom_gradient.h",
         "vectorize.cc",
     ],
     hdrs = ["vectorize.h"],

@@ -9,6 +9,15 @@ using Applier = FunctionRef<Values(ValueSpan)>;
 
 Value EncodedShape(const Shape& shape) { return shape.has_rank() ? Ints(shape.dims()) : Int(-1); }
 
+// The gradient of Gather is sparse, and that of Reshape makes it dense once, after the loop.
+BatchValues WithDenseGradients(std::span<const BatchValue> inputs) {
+  BatchValues reshaped(inputs.begin(), inputs.end());
+  for (auto& [value, is_batched] : reshaped) {
+    if (is_batched) value = Reshape(value, ShapeOf(value, DType::kInt64));
+  }
+  return reshaped;
+}
+
 Values Example(std::span<const BatchValue> inputs, const Value& index) {
   Values example;
   for (const auto& [value, is_batched] : inputs) {
@@ -86,7 +95,8 @@ Values LoopInGraph(Applier apply, std::span<const BatchValue> inputs, const Valu
 Values LoopOverBatch(Applier apply, std::span<const BatchValue> inputs, const Value& batch_size) {
   // Without an example, only tracing can tell the shapes of the results.
   const int64_t count = ThreadState::Get().tracer ? 0 : batch_size.tensor().IntAt(0);
-  return count > 0 ? LoopNow(apply, inputs, count) : LoopInGraph(apply, inputs, batch_size);
+  const BatchValues rows = WithDenseGradients(inputs);
+  return count > 0 ? LoopNow(apply, rows, count) : LoopInGraph(apply, rows, batch_size);
 }
 
 }  // namespace rillflow

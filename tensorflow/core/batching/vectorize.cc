@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "tensorflow/core/batching/batch_loop.h"
+#include "tensorflow/core/batching/custom_gradient.h"
 #include "tensorflow/core/runtime/gradients.h"
 #include "tensorflow/core/runtime/tracer.h"
 
@@ -14,12 +15,13 @@ using NodeTest = bool (*)(const Node&);
 
 bool HoldsNode(const AttrValue& value, NodeTest test);
 
-// Whether the node passes the test, or one in the functions that it holds does.
-bool Reaches(const Node& node, NodeTest test) {
-  return test(node) || std::ranges::any_of(node.attrs, [&](const Attr& attr) {
-           return HoldsNode(attr.value, test);
-         });
+// Whether a node passes the test, at any depth of the functions that this one holds.
+bool Holds(const Node& node, NodeTest test) {
+  return std::ranges::any_of(node.attrs,
+                             [&](const Attr& attr) { return HoldsNode(attr.value, test); });
 }
+
+bool Reaches(const Node& node, NodeTest test) { return test(node) || Holds(node, test); }
 
 bool HoldsNode(const AttrValue& value, NodeTest test) {
   if (value.kind() == AttrKind::kFunction) {
@@ -41,13 +43,22 @@ bool WritesResource(const Node& node) {
          });
 }
 
-bool HoldsFunction(const Node& node) {
-  return std::ranges::any_of(node.attrs, [](const Attr& attr) {
-    return HoldsNode(attr.value, [](const Node&) { return true; });
-  });
+bool IsCall(const Node& node) { return node.op->name.ends_with("PartitionedCall"); }
+
+// A custom gradient in a branch or a loop may use the example's tensors from outside it.
+bool HidesCustomGradient(const Node& node) {
+  return !IsCall(node) &&
+         Holds(node, [](const Node& inner) { return inner.attrs.Find(kGradientAttr) != nullptr; });
 }
 
-bool IsCall(const Node& node) { return node.op->name.ends_with("PartitionedCall"); }
+std::unordered_set<ValueId> UsedValues(const Function& function) {
+  std::unordered_set<ValueId> used;
+  for (const Node* node : function.nodes()) {
+    for (Output input : node->inputs) used.insert(input.id());
+  }
+  for (Output output : function.outputs()) used.insert(output.id());
+  return used;
+}
 
 // The node's expansion, as a function of its inputs.
 Ref<Function> TraceExpansion(const Node& node) {
@@ -60,118 +71,22 @@ Ref<Function> TraceExpansion(const Node& node) {
 // Rules compute shapes with ops, which may hide what was known of the example's.
 void RestoreShape(const BatchValue& result, const Shape& example, const Value& batch_size) {
   if (!result.value || !result.value.is_symbolic() || !example.has_rank()) return;
-  const int64_t count = batch_size.constant() ? batch_size.constant()->IntAt(0) : kUnknownDim;
-  const Shape known = result.is_batched ? Concatenate({count}, example) : example;
+  const Shape known = result.is_batched ? BatchShape(example, batch_size) : example;
   const Output output = result.value.output();
   Shape& shape = output.node->outputs[output.index].shape;
   if (Compatible(shape, known)) shape = MergeShapes(shape, known);
 }
 
-// A graph's outputs, and what stands for each.
-struct Bindings : RefCounted {
-  std::vector<Output> outputs;
-  BatchValues values;
-};
-
-// Runs a node's custom gradient on the batch. It was written for one example, and may use any
-// value of the example's graph, so it is traced inside that graph and vectorized in turn.
-class BatchedGradient : public GradientOverride {
- public:
-  BatchedGradient(Ref<Graph> graph, const Node& node, std::vector<bool> batched_inputs,
-                  Ref<Bindings> bindings, Value batch_size)
-      : graph_(std::move(graph)),
-        node_(node),
-        batched_inputs_(std::move(batched_inputs)),
-        bindings_(std::move(bindings)),
-        batch_size_(std::move(batch_size)) {}
-
-  // The op takes the node's batched outputs and then its inputs.
-  void Compute(GradContext& context) override {
-    const int first = node_.outputs.size(), count = node_.inputs.size();
-    const auto home = MakeRef<Tracer>(graph_, Ref<Tracer>::Share(ThreadState::Get().tracer));
-    const auto tracer = MakeRef<Tracer>(MakeRef<Graph>("gradient"), home);
-    BatchValues arguments;
-    std::vector<Gradient> upstream(first), results(count);
-    Values inputs, outputs, gradients;
-    for (Output input : node_.inputs) inputs.push_back(Value(graph_, input));
-    for (int i = 0; i < first; ++i) {
-      outputs.push_back(Value(graph_, {&graph_->node(node_.index), i}));
-      if (!context.raw_grad(i)) continue;
-      arguments.push_back({context.grad(i), true});
-      upstream[i] = tracer->AddInput(TensorType(node_.outputs[i]));
-    }
-    {
-      const TraceScope scope(tracer);
-      const RecordedOp recorded(*node_.op, node_.attrs, inputs, outputs);
-      SmallVector<bool, 8> needed;
-      for (int i = 0; i < count; ++i) needed.push_back(context.needs(first + i));
-      GradContext example(recorded, upstream, needed, results);
-      ComputeGradient(example);
-      for (const Gradient& result : results) {
-        if (result) gradients.push_back(Densify(result));
-      }
-    }
-    const Ref<Function> function = tracer->Finish("gradient", gradients);
-    AddCaptures(*tracer, arguments);
-    const BatchValues batched = Vectorize(function, arguments, batch_size_);
-    for (int i = 0, next = 0; i < count; ++i) {
-      if (!results[i]) continue;
-      const Value stacked = Stacked(batched[next++], batch_size_);
-      context.set(first + i, batched_inputs_[i] ? stacked : Sum(stacked, {0}));
-    }
-  }
-
- private:
-  // What only the gradient uses has not been computed yet.
-  void AddCaptures(const Tracer& tracer, BatchValues& arguments) const {
-    std::vector<Output> wanted;
-    for (const Capture& capture : tracer.captures()) {
-      if (capture.outer.graph() == graph_) wanted.push_back(capture.outer.output());
-    }
-    const auto rest = MakeRef<Function>("saved", graph_, bindings_->outputs, std::move(wanted),
-                                        std::span<Node* const>());
-    const BatchValues saved = Vectorize(rest, bindings_->values, batch_size_);
-    for (int next = 0; const Capture& capture : tracer.captures()) {
-      arguments.push_back(capture.outer.graph() == graph_ ? saved[next++]
-                                                          : BatchValue{capture.outer});
-    }
-  }
-
-  Ref<Graph> graph_;
-  const Node& node_;
-  std::vector<bool> batched_inputs_;
-  Ref<Bindings> bindings_;
-  Value batch_size_;
-};
-
 class Vectorizer {
  public:
   Vectorizer(const Function& function, const Value& batch_size, std::vector<std::string>* unruled)
-      : function_(function), batch_size_(batch_size), unruled_(unruled) {
+      : function_(function),
+        batch_size_(batch_size),
+        unruled_(unruled),
+        used_(UsedValues(function)) {
     for (const Node* node : function.nodes()) {
-      for (Output input : node->inputs) used_.insert(input.id());
       if (node->attrs.Find(kGradientAttr) && !bindings_) bindings_ = MakeRef<Bindings>();
     }
-    for (Output output : function.outputs()) used_.insert(output.id());
-  }
-
-  bool MustLoop(std::span<const BatchValue> inputs) const {
-    std::unordered_set<ValueId> varying;
-    for (int i = 0; i < inputs.size(); ++i) {
-      if (inputs[i].is_batched) varying.insert(function_.inputs()[i].id());
-    }
-    const auto varies = [&](Output input) { return varying.contains(input.id()); };
-    for (const Node* node : function_.nodes()) {
-      if (Reaches(*node, WritesResource)) return true;
-      if (std::ranges::none_of(node->inputs, varies) && !Reaches(*node, HasEffect)) continue;
-      for (int i = 0; i < node->outputs.size(); ++i) {
-        varying.insert(node->first_id + i);
-        if (kObjects.contains(node->outputs[i].dtype) && used_.contains(node->first_id + i)) {
-          return true;
-        }
-      }
-    }
-    return false;
   }
 
   BatchValues Run(std::span<const BatchValue> inputs) {
@@ -230,7 +145,7 @@ class Vectorizer {
     } else if (op.expansion) {
       return Vectorize(TraceExpansion(node), inputs, batch_size_, unruled_);
     } else {
-      if (unruled_ && !HoldsFunction(node)) unruled_->emplace_back(op.name);
+      if (unruled_) unruled_->emplace_back(op.name);
       return Loop(node, attrs, inputs);
     }
     return std::move(context.outputs());
@@ -257,22 +172,7 @@ class Vectorizer {
 
   BatchValues ApplyWithGradient(const Node& node, const BatchValues& inputs) {
     BatchValues outputs = ApplyNode(node, Attrs(node.attrs).Remove(kGradientAttr), inputs);
-    Values linked;
-    std::vector<bool> batched_inputs;
-    for (BatchValue& output : outputs) {
-      // Each example has its own gradient, even for an output that they share.
-      if (!output.value) output = {Int(0)};
-      if (!kObjects.contains(output.value.dtype())) output = {Stacked(output, batch_size_), true};
-      linked.push_back(output.value);
-    }
-    for (const auto& [value, is_batched] : inputs) {
-      linked.push_back(value);
-      batched_inputs.push_back(is_batched);
-    }
-    const Ref<Object> gradient = MakeRef<BatchedGradient>(
-        function_.graph(), node, std::move(batched_inputs), bindings_, batch_size_);
-    linked = Apply("IdentityN", linked, {{kGradientAttr, gradient}});
-    for (int i = 0; i < outputs.size(); ++i) outputs[i].value = linked[i];
+    KeepCustomGradient(function_.graph(), node, bindings_, batch_size_, inputs, outputs);
     return outputs;
   }
 
@@ -291,9 +191,33 @@ BatchValues Vectorize(const Ref<Function>& function, std::span<const BatchValue>
                       const Value& batch_size, std::vector<std::string>* unruled) {
   RF_REQUIRE(inputs.size() == function->inputs().size(), "the function '", function->name(),
              "' takes ", function->inputs().size(), " inputs, but got ", inputs.size());
-  Vectorizer vectorizer(*function, batch_size, unruled);
-  return vectorizer.MustLoop(inputs) ? CallOnEach(function, inputs, batch_size)
-                                     : vectorizer.Run(inputs);
+  if (MustLoop(*function, inputs)) return CallOnEach(function, inputs, batch_size);
+  return Vectorizer(*function, batch_size, unruled).Run(inputs);
+}
+
+bool MustLoop(const Function& function, std::span<const BatchValue> inputs) {
+  const std::unordered_set<ValueId> used = UsedValues(function);
+  std::unordered_set<ValueId> varying;
+  for (int i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].is_batched) varying.insert(function.inputs()[i].id());
+  }
+  const auto varies = [&](Output input) { return varying.contains(input.id()); };
+  for (const Node* node : function.nodes()) {
+    if (Reaches(*node, WritesResource) || Reaches(*node, HidesCustomGradient)) return true;
+    if (std::ranges::none_of(node->inputs, varies) && !Reaches(*node, HasEffect)) continue;
+    for (int i = 0; i < node->outputs.size(); ++i) {
+      varying.insert(node->first_id + i);
+      if (kObjects.contains(node->outputs[i].dtype) && used.contains(node->first_id + i)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+Shape BatchShape(const Shape& example, const Value& batch_size) {
+  const Tensor* count = batch_size.constant();
+  return Concatenate({count ? count->IntAt(0) : kUnknownDim}, example);
 }
 
 BatchValues CallOnEach(const Ref<Function>& function, std::span<const BatchValue> inputs,

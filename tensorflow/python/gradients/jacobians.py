@@ -71,18 +71,28 @@ def choose_stacker(parallel_iterations: int | None, vectorizes: bool) -> Stacker
     return _in_blocks(parallel_iterations)
 
 
-def jacobians(gradients: Gradients, target: Any, sources: list[Any], stack: Stacker) -> list[Any]:
-    """Returns, for each source, None or a tensor with the target's axes and then its own."""
-    sizes = _sizes(target)
+def _rows(gradients: Gradients, target: Any, batch_axes: int, stack: Stacker) -> list[Any]:
+    """Stacks a gradient for each place in the target's axes after the first `batch_axes`."""
+    whole = _sizes(target)
+    sizes = whole[batch_axes:]
     count = raw.Prod(sizes, 0)
     depth = raw.Cast(count, DstT=dtypes.int32)
 
     def row(index: Tensor) -> list[Any]:
         seed = raw.Reshape(one_hot(index, depth, dtype=target.dtype), sizes)
+        if batch_axes:
+            seed = raw.BroadcastTo(seed, whole)
         seed.set_shape(target.shape)
         return gradients(seed)
 
-    results = _each(lambda rows: _split_rows(rows, sizes), stack(row, count))
+    return stack(row, count)
+
+
+def jacobians(gradients: Gradients, target: Any, sources: list[Any], stack: Stacker) -> list[Any]:
+    """Returns, for each source, None or a tensor with the target's axes and then its own."""
+    sizes = _sizes(target)
+    stacked = _rows(gradients, target, 0, stack)
+    results = _each(lambda rows: _split_rows(rows, sizes), stacked)
     for result, source in zip(results, sources):
         if result is not None:
             result.set_shape(target.shape.concatenate(source.shape))
@@ -98,17 +108,8 @@ def batch_jacobian(gradients: Gradients, target: Any, source: Any, stack: Stacke
             f"{shapes[0]} and {shapes[1]}."
         )
     sizes, source_sizes = _sizes(target), _sizes(source)
-    count = raw.Prod(sizes[1:], 0)
-    depth = raw.Cast(count, DstT=dtypes.int32)
-
-    def row(index: Tensor) -> list[Any]:
-        seed = raw.Reshape(one_hot(index, depth, dtype=target.dtype), sizes[1:])
-        seed = raw.BroadcastTo(seed, sizes)
-        seed.set_shape(target.shape)
-        return gradients(seed)
-
-    (rows,) = stack(row, count)
-    rows = raw.Reshape(rows, [count, sizes[0], raw.Prod(source_sizes[1:], 0)])
+    (rows,) = _rows(gradients, target, 1, stack)
+    rows = raw.Reshape(rows, [_sizes(rows)[0], sizes[0], raw.Prod(source_sizes[1:], 0)])
     shape = raw.ConcatV2([sizes, source_sizes[1:]], 0)
     result = raw.Reshape(raw.Transpose(rows, [1, 0, 2]), shape)
     result.set_shape(shapes[0].concatenate(shapes[1][1:]))

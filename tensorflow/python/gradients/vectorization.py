@@ -76,8 +76,8 @@ def vectorized_map(
     """Like `tf.map_fn`, but runs each op of `fn` once for all rows of `elems`.
 
     `elems` is a structure of tensors whose first axes are equal or 1. An op that cannot be batched
-    runs in a loop, which is logged if `warn` and an error without `fallback_to_while_loop`. Control
-    flow and ops with effects always loop, silently.
+    runs in a loop, which is logged if `warn` and an error without `fallback_to_while_loop`. Ops
+    with effects, and control flow that differs between rows, always loop, silently.
     """
     from tensorflow.python.autograph.api import convert
 

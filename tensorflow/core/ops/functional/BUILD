@@ -6,6 +6,8 @@ tf_cc_library(
     hdrs = glob(["*.h"]),
     visibility = ["//tensorflow/core:__subpackages__"],
     deps = [
+        "//tensorflow/core/batching:rules",
+        "//tensorflow/core/batching:vectorize",
         "//tensorflow/core/ops/list",
         "//tensorflow/core/runtime",
         "//tensorflow/core/runtime:executor",

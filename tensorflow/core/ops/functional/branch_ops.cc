@@ -1,4 +1,5 @@
 // Running one of several functions.
+#include "tensorflow/core/ops/functional/batching.h"
 #include "tensorflow/core/ops/functional/callee.h"
 #include "tensorflow/core/ops/functional/twin.h"
 
@@ -64,7 +65,8 @@ RF_OP_FAMILY(BranchOps) {
                   "else_branch: func, output_shapes: list(shape) = []) -> output: *Tout"))
             .Traits(kMayBlock)
             .Shape(BranchShape)
-            .Cpu(IfCpu),
+            .Cpu(IfCpu)
+            .Batch(BatchBranches),
         MakeBranchTwin);
     DifferentiateByTwin(
         Op(StrCat(prefix,
@@ -72,7 +74,8 @@ RF_OP_FAMILY(BranchOps) {
                   "output_shapes: list(shape) = []) -> output: *Tout"))
             .Traits(kMayBlock)
             .Shape(CaseShape)
-            .Cpu(CaseCpu),
+            .Cpu(CaseCpu)
+            .Batch(BatchBranches),
         MakeBranchTwin);
   }
 }

@@ -1,6 +1,7 @@
 // Running a function for as long as another one says so.
 #include <chrono>
 
+#include "tensorflow/core/ops/functional/batching.h"
 #include "tensorflow/core/ops/functional/callee.h"
 #include "tensorflow/core/ops/functional/twin.h"
 #include "tensorflow/core/runtime/host_language.h"
@@ -72,7 +73,8 @@ RF_OP_FAMILY(LoopOps) {
                   "parallel_iterations: int = 10) -> output: *T"))
             .Traits(kMayBlock)
             .Shape(WhileShape)
-            .Cpu(WhileCpu),
+            .Cpu(WhileCpu)
+            .Batch(BatchWhile),
         MakeLoopTwin);
   }
 }

@@ -23,6 +23,14 @@ void BatchOwnSegments(BatchContext& context) {
 
 }  // namespace
 
+void BatchL2Loss(BatchContext& context) {
+  const DType dtype = context.output_dtype();
+  const Value x = Cast(context.input(0), kHalves.contains(dtype) ? DType::kFloat32 : dtype);
+  Dims axes;
+  for (int axis = 1; axis <= context.rank(0); ++axis) axes.push_back(axis);
+  context.AddOutput(Cast(Sum(x * x, axes) * 0.5, dtype));
+}
+
 void BatchSegments(BatchContext& context) {
   if (context.is_batched(1) && context.num_inputs() == 3) return BatchOwnSegments(context);
   Values inputs = context.StackInputs(0, 1);

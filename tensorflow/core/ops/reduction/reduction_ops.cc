@@ -1,7 +1,7 @@
 // Ops that reduce a tensor over some of its axes.
 
-#include "tensorflow/core/batching/rules.h"
 #include "tensorflow/core/kernels/cpu/reduction/reduce.h"
+#include "tensorflow/core/ops/reduction/batching.h"
 #include "tensorflow/core/ops/reduction/reduction_gradients.h"
 
 namespace rillflow {
@@ -85,7 +85,8 @@ RF_OP_FAMILY(Reductions) {
       .Shape(ScalarOutputs)
       .Cpu(L2LossCpu)
       .Grad([](GradContext& context) { context.set(0, context.input(0) * context.grad()); },
-            kSaveInputs);
+            kSaveInputs)
+      .Batch(BatchL2Loss);
 }
 
 }  // namespace rillflow
