@@ -23,6 +23,7 @@ from tensorflow.python.ops.arithmetic_ops import truediv as truediv
 from tensorflow.python.ops.arithmetic_ops import xdivy as xdivy
 from tensorflow.python.ops.arithmetic_ops import xlog1py as xlog1py
 from tensorflow.python.ops.arithmetic_ops import xlogy as xlogy
+from tensorflow.python.ops.bin_ops import bincount as bincount
 from tensorflow.python.ops.comparison_ops import equal as equal
 from tensorflow.python.ops.comparison_ops import greater as greater
 from tensorflow.python.ops.comparison_ops import greater_equal as greater_equal

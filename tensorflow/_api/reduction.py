@@ -1,5 +1,6 @@
 """Top-level names for reductions and sorting."""
 
+from tensorflow.python.ops.bin_ops import searchsorted as searchsorted
 from tensorflow.python.ops.reduction_ops import argmax as argmax
 from tensorflow.python.ops.reduction_ops import argmin as argmin
 from tensorflow.python.ops.reduction_ops import cumsum as cumsum

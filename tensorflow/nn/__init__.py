@@ -12,12 +12,16 @@ from tensorflow.python.ops.activation_ops import silu as silu
 from tensorflow.python.ops.activation_ops import softplus as softplus
 from tensorflow.python.ops.activation_ops import softsign as softsign
 from tensorflow.python.ops.activation_ops import swish as swish
+from tensorflow.python.ops.block_ops import depth_to_space as depth_to_space
+from tensorflow.python.ops.block_ops import space_to_depth as space_to_depth
 from tensorflow.python.ops.convolution import atrous_conv2d as atrous_conv2d
 from tensorflow.python.ops.convolution import atrous_conv2d_transpose as atrous_conv2d_transpose
 from tensorflow.python.ops.convolution import conv1d as conv1d
 from tensorflow.python.ops.convolution import conv1d_transpose as conv1d_transpose
 from tensorflow.python.ops.convolution import conv2d as conv2d
 from tensorflow.python.ops.convolution import conv2d_transpose as conv2d_transpose
+from tensorflow.python.ops.convolution import conv3d as conv3d
+from tensorflow.python.ops.convolution import conv3d_transpose as conv3d_transpose
 from tensorflow.python.ops.convolution import conv_transpose as conv_transpose
 from tensorflow.python.ops.convolution import convolution as convolution
 from tensorflow.python.ops.depthwise_ops import depthwise_conv2d as depthwise_conv2d
@@ -52,6 +56,7 @@ from tensorflow.python.ops.pooling_ops import max_pool as max_pool
 from tensorflow.python.ops.pooling_ops import max_pool1d as max_pool1d
 from tensorflow.python.ops.pooling_ops import max_pool2d as max_pool2d
 from tensorflow.python.ops.pooling_ops import max_pool3d as max_pool3d
+from tensorflow.python.ops.pooling_ops import pool as pool
 from tensorflow.python.ops.reduction_ops import l2_loss as l2_loss
 from tensorflow.python.ops.softmax_ops import log_softmax as log_softmax
 from tensorflow.python.ops.softmax_ops import softmax as softmax

@@ -29,6 +29,11 @@ Value Add(const Value& x, const Value& y) {
   return x.dtype() == DType::kString ? Run<"Add", "add">(x, y) : Run<"AddV2", "add">(x, y);
 }
 
+Value Multiply(const Value& x, const Value& y) {
+  const bool are_masks = x.dtype() == DType::kBool && y.dtype() == DType::kBool;
+  return are_masks ? Run<"LogicalAnd", "mul">(x, y) : Run<"Mul", "mul">(x, y);
+}
+
 Value TrueDivide(const Value& x, const Value& y) {
   if (x.dtype() != y.dtype()) {
     Throw(Mistake::kType, "`x` and `y` must have the same dtype, got ", x.dtype(),
@@ -198,7 +203,7 @@ PyObject* Subscript(PyObject* tensor, PyObject* key) {
 PyTypeObject* MakeOperandType() {
   PyType_Slot slots[] = {Binary<Py_nb_add, Add>(),
                          Binary<Py_nb_subtract, Run<"Sub", "sub">>(),
-                         Binary<Py_nb_multiply, Run<"Mul", "mul">>(),
+                         Binary<Py_nb_multiply, Multiply>(),
                          Binary<Py_nb_true_divide, TrueDivide>(),
                          Binary<Py_nb_floor_divide, Run<"FloorDiv", "floordiv">>(),
                          Binary<Py_nb_remainder, Run<"FloorMod", "mod">>(),

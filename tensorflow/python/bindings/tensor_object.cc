@@ -65,6 +65,19 @@ py::object ViewAsNumpy(const Value& value) {
   return TensorToNumpy(HostTensor(value), /*copy=*/false);
 }
 
+// The buffer is that of a read-only NumPy view, which keeps the data alive.
+int GetBuffer(PyObject* object, Py_buffer* buffer, int flags) {
+  buffer->obj = nullptr;
+  const auto view = py::reinterpret_steal<py::object>(Guard([&] {
+    const Value& value = Unwrap(object);
+    if (value.is_symbolic() || !kPlainData.contains(value.dtype())) {
+      Raise(PyExc_BufferError, "Only an eager tensor of numbers can be viewed as a buffer.");
+    }
+    return ViewAsNumpy(value);
+  }));
+  return view ? PyObject_GetBuffer(view.ptr(), buffer, flags) : -1;
+}
+
 PyGetSetDef properties[] = {
     {"dtype", Reader<GetDType>, nullptr, "The type of the elements."},
     {"shape", Reader<GetShape>, nullptr, "The static shape, as a TensorShape."},
@@ -95,6 +108,7 @@ RF_BINDINGS(Tensors) {
                          {Py_tp_traverse, reinterpret_cast<void*>(Traverse)},
                          {Py_tp_clear, reinterpret_cast<void*>(Clear)},
                          {Py_mp_subscript, reinterpret_cast<void*>(Subscript)},
+                         {Py_bf_getbuffer, reinterpret_cast<void*>(GetBuffer)},
                          {Py_tp_getset, properties},
                          {Py_tp_methods, methods},
                          {Py_tp_members, members},

@@ -38,7 +38,8 @@ def _of_type(devices: list[Any], device_type: str | None) -> list[Any]:
     return [device for device in devices if device_type in (None, device.device_type)]
 
 
-def _require_known(device: PhysicalDevice) -> None:
+def require_known(device: PhysicalDevice) -> None:
+    """Raises ValueError unless the machine has this device."""
     if device not in list_physical_devices():
         raise ValueError(f"Unrecognized device: {device!r}")
 
@@ -63,7 +64,7 @@ def set_visible_devices(devices: Any, device_type: str | None = None) -> None:
     """Limits the runtime to `devices`, among those of `device_type`. The CPU cannot be hidden."""
     chosen = [devices] if isinstance(devices, PhysicalDevice) else list(devices)
     for device in chosen:
-        _require_known(device)
+        require_known(device)
     if device_type in (None, "CPU") and _CPU not in chosen:
         raise ValueError("The CPU cannot be hidden. To hide the GPUs, pass device_type='GPU'.")
 
@@ -72,7 +73,7 @@ def get_logical_device_configuration(
     device: PhysicalDevice,
 ) -> list[LogicalDeviceConfiguration] | None:
     """Returns how a physical device is divided, or None if it is not."""
-    _require_known(device)
+    require_known(device)
     return _configurations.get(device)
 
 
@@ -80,7 +81,7 @@ def set_logical_device_configuration(
     device: PhysicalDevice, logical_devices: Sequence[LogicalDeviceConfiguration]
 ) -> None:
     """Divides the CPU into logical devices, which share its memory and its threads."""
-    _require_known(device)
+    require_known(device)
     if not logical_devices or any(c != LogicalDeviceConfiguration() for c in logical_devices):
         raise ValueError(
             "A CPU takes one or more configurations, with no limit, priority or ordinal."

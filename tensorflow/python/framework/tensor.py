@@ -55,6 +55,10 @@ class EagerTensor(Tensor):
         """The name of the device whose memory holds the data."""
         return self.device
 
+    def eval(self, feed_dict: Any = None, session: Any = None) -> NoReturn:
+        """Belongs to sessions. An eager tensor has `numpy` instead."""
+        raise NotImplementedError("An eager tensor has no eval(). Use numpy() to get its data.")
+
     def cpu(self) -> Tensor:
         """Returns this tensor on the first CPU."""
         from tensorflow.python.devices.placement import device
@@ -106,6 +110,9 @@ class EagerTensor(Tensor):
             raise TypeError("Cannot iterate over a scalar tensor.")
         return map(self.__getitem__, range(self._dims[0]))
 
+    def __reversed__(self) -> Iterator[Tensor]:
+        return map(self.__getitem__, reversed(range(len(self))))
+
     def __reduce__(self) -> tuple[Any, ...]:
         from tensorflow.python.framework.conversion import convert_to_tensor
 
@@ -116,7 +123,7 @@ class EagerTensor(Tensor):
         if not self.dtype.is_numpy_compatible:
             return f"<{_core.describe_object(self)}>"
         data = self._numpy_view()[()]
-        text = repr(data) if as_repr and self.ndim else str(data)
+        text = repr(data if self.ndim else self._numpy_view().item()) if as_repr else str(data)
         return "\n" + text if "\n" in text else text
 
     def __repr__(self) -> str:

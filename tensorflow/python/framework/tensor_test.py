@@ -152,3 +152,28 @@ def test_an_allocation_that_cannot_be_met_leaves_the_process_working(shape):
     with pytest.raises(tf.errors.ResourceExhaustedError, match="Fill: out of memory"):
         variable.assign(tf.fill(shape, 1.0))
     assert variable + 1 == 2
+
+
+def test_scalars_show_their_python_value():
+    assert repr(tf.constant(0.1)).endswith("numpy=0.10000000149011612>")
+    assert repr(tf.constant(1, tf.bfloat16)).endswith("numpy=1.0>")
+    assert str(tf.constant(0.1)) == "tf.Tensor(0.1, shape=(), dtype=float32)"
+
+
+def test_reversed_gives_the_rows_backwards():
+    assert [int(row) for row in reversed(tf.range(3))] == [2, 1, 0]
+
+
+def test_masks_multiply():
+    assert (tf.constant([True, True]) * [False, True]).numpy().tolist() == [False, True]
+
+
+def test_a_buffer_is_read_only_and_outlives_its_tensor():
+    view = memoryview(tf.constant([[1, 2], [3, 4]]))
+    assert view.readonly
+    assert view.tolist() == [[1, 2], [3, 4]]
+    with pytest.raises(BufferError):
+        memoryview(tf.constant("text"))
+    assert np.asarray(tf.ones([2], tf.bfloat16)).dtype.name == "bfloat16"
+    copy = np.array(tf.ones([2]))
+    assert copy.flags.writeable

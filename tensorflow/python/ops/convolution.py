@@ -1,9 +1,9 @@
-"""Convolutions in one and two dimensions, and their transposes.
+"""Convolutions in one to three dimensions, and their transposes.
 
 A filter has shape `[*window, input channels, output channels]`. An input with a multiple of its
 input channels is convolved in that many groups. Strides and dilations are one number, one for each
 spatial axis, or one for every axis. Padding is "SAME", "VALID" or a `[before, after]` pair for
-every axis.
+every axis, except that in three dimensions it must be a name.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ from tensorflow.python.ops.window_arguments import (
 def _attributes(
     spatial_rank: int, strides: Any, padding: Any, data_format: str | None, dilations: Any
 ) -> dict[str, Any]:
-    """Those of the 2-D ops, to which a sequence is an image of height 1."""
+    """Those of the 2-D or 3-D ops. A sequence is an image of height 1."""
     channels_first = is_channels_first(data_format)
     strides = per_axis(strides, spatial_rank, channels_first, "strides")
     dilations = per_axis(dilations, spatial_rank, channels_first, "dilations")
@@ -38,10 +38,12 @@ def _attributes(
         if amounts:
             amounts[2 * height : 2 * height] = [0, 0]
         data_format = format_name(2, channels_first)
+    elif amounts and spatial_rank == 3:
+        raise ValueError("the padding of a 3-D convolution must be 'SAME' or 'VALID', not amounts")
     return {
         "strides": strides,
         "padding": padding,
-        "explicit_paddings": amounts or None,
+        **({"explicit_paddings": amounts} if amounts else {}),
         "data_format": data_format,
         "dilations": dilations,
     }
@@ -52,16 +54,19 @@ def _height_axis(data_format: str | None) -> int:
 
 
 def _convolve(x: Tensor, filters: Tensor, attributes: dict[str, Any], name: str | None) -> Tensor:
-    """Conv2D, with any number of batch axes."""
-    dims = x._dims
-    if dims is None or len(dims) <= 4:
-        return raw.Conv2D(x, filters, **attributes, name=name)
+    """Conv2D or Conv3D, with any number of batch axes."""
+    dims, rank = x._dims, len(attributes["strides"])
+    op, start = raw.Conv2D if rank == 4 else raw.Conv3D, 1 - rank
+    if dims is None or len(dims) <= rank:
+        return op(x, filters, **attributes, name=name)
     shape = raw.Shape(x)
-    images = raw.Reshape(x, raw.ConcatV2([raw.Prod(shape[:-3], 0, keep_dims=True), shape[-3:]], 0))
-    images.set_shape([None, *dims[-3:]])
-    y = raw.Conv2D(images, filters, **attributes)
-    result = raw.Reshape(y, raw.ConcatV2([shape[:-3], raw.Shape(y)[1:]], 0), name=name)
-    result.set_shape([*dims[:-3], *y.shape[1:]])
+    images = raw.Reshape(
+        x, raw.ConcatV2([raw.Prod(shape[:start], 0, keep_dims=True), shape[start:]], 0)
+    )
+    images.set_shape([None, *dims[start:]])
+    y = op(images, filters, **attributes)
+    result = raw.Reshape(y, raw.ConcatV2([shape[:start], raw.Shape(y)[1:]], 0), name=name)
+    result.set_shape([*dims[:start], *y.shape[1:]])
     return result
 
 
@@ -96,14 +101,26 @@ def conv1d(
     return raw.Squeeze(y, [height], name=name)
 
 
+def conv3d(
+    input: TensorLike,
+    filters: TensorLike,
+    strides: Any,
+    padding: Any,
+    data_format: str | None = "NDHWC",
+    dilations: Any = None,
+    name: str | None = None,
+) -> Tensor:
+    """Slides `filters` through volumes, which may have several batch axes, and sums products."""
+    x, weights = convert_matching(input, filters)
+    return _convolve(x, weights, _attributes(3, strides, padding, data_format, dilations), name)
+
+
 def _spatial_rank(function: str, *ranks: int | None) -> int:
     """From the first known rank of a filter or of an input with one batch axis."""
     rank = next((rank for rank in ranks if rank is not None), None)
     if rank is None:
         raise ValueError(f"{function}: the rank of the input or of the filters must be known")
-    if rank == 5:
-        raise NotImplementedError(f"{function}: three spatial axes are not supported")
-    if rank not in (3, 4):
+    if rank not in (3, 4, 5):
         raise ValueError(f"{function}: the filters must have rank 3, 4 or 5, but have rank {rank}")
     return rank - 2
 
@@ -117,7 +134,7 @@ def convolution(
     dilations: Any = None,
     name: str | None = None,
 ) -> Tensor:
-    """`conv1d` or `conv2d`, as the rank of `filters` says."""
+    """`conv1d`, `conv2d` or `conv3d`, as the rank of `filters` says."""
     x, weights = convert_matching(input, filters)
     spatial_rank = _spatial_rank("convolution", weights.ndim, x.ndim)
     if x.ndim is not None and x.ndim < spatial_rank + 2:
@@ -125,7 +142,7 @@ def convolution(
             f"convolution: filters of shape {weights.shape} need an input of rank "
             f"{spatial_rank + 2} or more, but it has shape {x.shape}"
         )
-    convolve = conv1d if spatial_rank == 1 else conv2d
+    convolve = (conv1d, conv2d, conv3d)[spatial_rank - 1]
     return convolve(x, weights, strides, padding, data_format, dilations, name)
 
 
@@ -190,6 +207,23 @@ def conv1d_transpose(
     return raw.Squeeze(y, [height], name=name)
 
 
+def conv3d_transpose(
+    input: TensorLike,
+    filters: TensorLike,
+    output_shape: Any,
+    strides: Any,
+    padding: Any = "SAME",
+    data_format: str | None = "NDHWC",
+    dilations: Any = None,
+    name: str | None = None,
+) -> Tensor:
+    """The transpose of the `conv3d` that takes volumes of `output_shape` to that of `input`."""
+    sizes = _output_sizes("conv3d_transpose", output_shape, 5)
+    x, weights = convert_matching(input, filters)
+    attributes = _attributes(3, strides, padding, data_format, dilations)
+    return raw.Conv3DBackpropInputV2(sizes, weights, x, **attributes, name=name)
+
+
 def conv_transpose(
     input: TensorLike,
     filters: TensorLike,
@@ -200,11 +234,11 @@ def conv_transpose(
     dilations: Any = None,
     name: str | None = None,
 ) -> Tensor:
-    """`conv1d_transpose` or `conv2d_transpose`, as the length of `output_shape` says."""
+    """The transpose of `conv1d`, `conv2d` or `conv3d`, as the length of `output_shape` says."""
     x, weights = convert_matching(input, filters)
     length = convert_to_tensor(output_shape).shape.num_elements()
     spatial_rank = _spatial_rank("conv_transpose", length, weights.ndim)
-    transpose = conv1d_transpose if spatial_rank == 1 else conv2d_transpose
+    transpose = (conv1d_transpose, conv2d_transpose, conv3d_transpose)[spatial_rank - 1]
     return transpose(x, weights, output_shape, strides, padding, data_format, dilations, name)
 
 

@@ -11,7 +11,7 @@ from tensorflow.python.testing.op_table import Case, floats, ints, table_test
 def reference(x, filters, strides, padding, data_format=None, dilations=1):
     """Convolves by adding up shifted copies. `padding` may hold a pair for every axis."""
     rank = filters.ndim - 2
-    channels_first = data_format in ("NCW", "NCHW")
+    channels_first = data_format in ("NCW", "NCHW", "NCDHW")
     if channels_first:
         x = np.moveaxis(x, -rank - 1, -1)
     strides, dilations = np.broadcast_to(strides, rank), np.broadcast_to(dilations, rank)
@@ -168,6 +168,19 @@ def test_bad_output_shapes(output_shape, error):
         convolution.conv2d_transpose(tf.ones([1, 4, 4, 2]), tf.ones([3, 3, 1, 2]), output_shape, 2)
 
 
-def test_three_spatial_axes_are_refused():
-    with pytest.raises(NotImplementedError, match="three"):
-        convolution.convolution(tf.ones([1] * 5), tf.ones([1] * 5))
+test_volumes = table_test(
+    [
+        row(convolution.conv3d, (1, 3, 2, 3, 2), (2, 2, 2, 2, 2), [2, 1, 1], "SAME"),
+        row(convolution.conv3d, (1, 2, 3, 2, 2), (2, 1, 2, 1, 2), 1, "VALID", "NCDHW", [2, 1, 1]),
+        row(convolution.convolution, (2, 1, 2, 2, 2, 1), (2, 1, 2, 1, 2), 1, "SAME", needs="rank"),
+        Case(
+            convolution.conv_transpose,
+            transposed_reference,
+            floats(1, 2, 1, 2, 2),
+            floats(2, 2, 1, 1, 2),
+            (1, 3, 2, 3, 1),
+            2,
+            "SAME",
+        ),
+    ]
+)

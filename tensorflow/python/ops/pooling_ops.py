@@ -168,3 +168,49 @@ def avg_pool3d(
 ) -> Tensor:
     """The mean of each window over a batch of volumes."""
     return _pool(False, 3, input, ksize, strides, padding, data_format, name)
+
+
+def pool(
+    input: TensorLike,
+    window_shape: Sequence[int],
+    pooling_type: str,
+    strides: Sizes = None,
+    padding: str = "VALID",
+    data_format: str | None = None,
+    dilations: Sizes = None,
+    name: str | None = None,
+) -> Tensor:
+    """The "MAX" or "AVG" of each window over 1 to 3 spatial axes.
+
+    A window whose elements are `dilations` apart needs a stride of 1 and "VALID" padding.
+    """
+    if pooling_type not in ("MAX", "AVG"):
+        raise ValueError(f"pooling_type must be 'MAX' or 'AVG', but is {pooling_type!r}")
+    is_max, rank = pooling_type == "MAX", len(window_shape)
+    if not 1 <= rank <= 3:
+        raise ValueError(f"window_shape must have 1, 2 or 3 sizes, but is {window_shape}")
+    channels_first = window_arguments.is_channels_first(data_format)
+    sizes, steps, gaps = (
+        window_arguments.per_axis(value, rank, channels_first, what)
+        for value, what in (
+            (window_shape, "window_shape"),
+            (strides, "strides"),
+            (dilations, "dilations"),
+        )
+    )
+    if set(gaps) == {1}:
+        return _pool(is_max, rank, input, sizes, steps, padding, data_format, name)
+    if padding != "VALID" or set(steps) != {1} or min(gaps + sizes) < 1:
+        raise ValueError(
+            f"dilations {dilations} and window_shape {window_shape} must be positive and need "
+            f"strides of 1 and 'VALID' padding, but those are {strides} and {padding!r}"
+        )
+    # Without padding, a window's maximum or mean can be taken one axis at a time.
+    images = convert_to_tensor(input)
+    images.shape.assert_has_rank(rank + 2)
+    for axis, (size, gap) in enumerate(zip(sizes, gaps, strict=True)):
+        if size > 1:
+            taps = [slice(i * gap, (i + 1 - size) * gap or None) for i in range(size)]
+            shifted = raw.Pack([images[(*[slice(None)] * axis, tap)] for tap in taps])
+            images = (raw.Max if is_max else raw.Mean)(shifted, 0)
+    return raw.Identity(images, name=name)

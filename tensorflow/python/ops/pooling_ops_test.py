@@ -139,3 +139,20 @@ WINDOW = [1, 2, 2, 1], [1, 1, 1, 1], "VALID"
 def test_bad_arguments(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+test_pool = table_test(
+    [
+        Case(tf.nn.pool, lambda x, *_: (x[:, 1:] + x[:, :-1]) / 2, floats(1, 4, 2), [2], "AVG"),
+        Case(
+            tf.nn.pool,
+            lambda x, *_: np.max(
+                [x[:, :, i : i + 2, j : j + 2] for i in (0, 2) for j in (0, 1)], 0
+            ),
+            floats(1, 2, 4, 3),
+            [2, 2],
+            "MAX",
+            options={"dilations": [2, 1], "data_format": "NCHW"},
+        ),
+    ]
+)

@@ -21,6 +21,7 @@ from tensorflow.python.random.keyed import (
     algorithm_number,
     uniform_at,
 )
+from tensorflow.python.random.seeds import check_unseeded
 from tensorflow.python.trackable.autotrackable import AutoTrackable
 from tensorflow.python.variables.variable import Variable
 
@@ -102,6 +103,7 @@ class Generator(AutoTrackable):
     @classmethod
     def from_non_deterministic_state(cls, alg: AlgorithmLike | None = None) -> Self:
         """A generator that the operating system seeds."""
+        check_unseeded("A generator")
         return cls.from_seed(int.from_bytes(os.urandom(24)), alg)
 
     @classmethod

@@ -17,6 +17,7 @@ _DEFAULT_GLOBAL_SEED = 87654321
 _global_seed: int | None = None
 # Makes up the seeds of eager ops that have none. It exists while there is a global seed.
 _op_seeds: random.Random
+_demands_seeds = False
 
 
 def set_seed(seed: int | None) -> None:
@@ -40,6 +41,18 @@ def set_seed(seed: int | None) -> None:
     _core.clear_kernel_states()
 
 
+def enable_op_determinism() -> None:
+    """Makes unseeded random numbers an error. Every other op gives the same bits on every run."""
+    global _demands_seeds
+    _demands_seeds = True
+
+
+def check_unseeded(what: str) -> None:
+    """Raises unless `what` may take its seed from the operating system."""
+    if _demands_seeds:
+        raise RuntimeError(f"{what} needs a seed, since op determinism is enabled.")
+
+
 def _seed_in_force() -> int | None:
     return next((t.seed for t in enclosing_tracers() if hasattr(t, "seed")), _global_seed)
 
@@ -51,6 +64,7 @@ def seed_attributes(op_seed: int | None) -> dict[str, Any]:
     attributes: dict[str, Any] = {}
     if op_seed is None:
         if global_seed is None:
+            check_unseeded("A random op")
             return attributes
         if tracer is None:
             op_seed = _op_seeds.randint(0, _LARGEST_SEED)

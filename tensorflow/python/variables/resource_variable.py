@@ -145,6 +145,11 @@ class ResourceVariable(Variable):
         return f"{self._shared_name}:0"
 
     @property
+    def _unique_id(self) -> str:
+        """Tells variables of the same name apart. Optimizers key their state by it."""
+        return f"{self._shared_name}_{self._handle._id}"
+
+    @property
     def device(self) -> str:
         """The name of the device that holds it."""
         return self._handle.device

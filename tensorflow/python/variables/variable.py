@@ -158,6 +158,24 @@ class Variable(Operand, Trackable, metaclass=VariableMetaclass):
         """Subtracts `delta`, which has the variable's shape."""
         _left_to_subclass(self)
 
+    def initialized_value(self) -> Tensor:
+        """An older name for `read_value`."""
+        return self.read_value()
+
+    def load(self, value: Any, session: Any = None) -> None:
+        """An older way to `assign`."""
+        if session is not None:
+            raise ValueError("Loading a variable through a session is not supported.")
+        self.assign(value, read_value=False)
+
+    def eval(self, session: Any = None) -> NoReturn:
+        """Belongs to sessions. Use `numpy` instead."""
+        raise RuntimeError("A variable has no eval() in eager mode. Use numpy() to get its data.")
+
+    def set_shape(self, shape: Any) -> None:
+        """Adds to what is known of the shape."""
+        _left_to_subclass(self)
+
     def sparse_read(self, indices: Any, name: str | None = None) -> Tensor:
         """Returns the rows at `indices`."""
         return raw.GatherV2(self, indices, 0, name=name)

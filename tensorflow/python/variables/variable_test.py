@@ -96,3 +96,12 @@ def test_updates_from_several_threads_all_count():
     for thread in threads:
         thread.join()
     assert set(variable.numpy()) == {100}
+
+
+def test_older_spellings():
+    variable = tf.Variable(1)
+    variable.load(3)
+    assert int(variable.initialized_value()) == 3
+    assert variable._unique_id != tf.Variable(1)._unique_id
+    with pytest.raises(RuntimeError, match="numpy"):
+        variable.eval()

@@ -81,7 +81,21 @@ constexpr ConvolutionFamily kConv2D = {
     .compute = Compute,
 };
 
-RF_OP_FAMILY(Convolution) { DefineConvolutionOps(kConv2D); }
+constexpr ConvolutionFamily kConv3D = {
+    .name = "Conv3D",
+    .attributes =
+        "strides: list(int), padding: {'SAME', 'VALID'}, "
+        "data_format: {'NDHWC', 'NCDHW'} = 'NDHWC', dilations: list(int) = [1, 1, 1, 1, 1]",
+    .spatial_rank = 3,
+    .dtypes = kFloating,
+    .output_channels = OutputChannels,
+    .compute = Compute,
+};
+
+RF_OP_FAMILY(Convolution) {
+  DefineConvolutionOps(kConv2D);
+  DefineConvolutionOps(kConv3D);
+}
 
 }  // namespace
 }  // namespace rillflow

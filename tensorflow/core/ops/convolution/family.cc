@@ -87,8 +87,9 @@ void FaceGrad(const OpDef* const* ops, int computed, GradContext& context) {
 void DefineConvolutionOps(const ConvolutionFamily& family) {
   SmallVector<OpDef*, 3> ops;
   for (int face : {kInput, kFilter, kOutput}) {
-    ops.push_back(&Op(StrCat(family.name, kSuffixes[face], "(", kArguments[face], "; ",
-                             family.attributes, ") -> output: T")));
+    const bool is_revised = family.spatial_rank == 3 && face != kOutput;
+    ops.push_back(&Op(StrCat(family.name, kSuffixes[face], is_revised ? "V2(" : "(",
+                             kArguments[face], "; ", family.attributes, ") -> output: T")));
   }
   for (int face : {kInput, kFilter, kOutput}) {
     ops[face]

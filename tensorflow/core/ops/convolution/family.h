@@ -19,7 +19,7 @@ struct ConvolutionTensors {
 };
 
 struct ConvolutionFamily {
-  // The forward op's. The others add "BackpropInput" and "BackpropFilter".
+  // The forward op's. The others add "BackpropInput" and "BackpropFilter", and "V2" in 3-D.
   std::string_view name;
   // As written in a signature.
   std::string_view attributes;
