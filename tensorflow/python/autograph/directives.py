@@ -48,11 +48,14 @@ class LoopOptions(NamedTuple):
     shape_invariants: Any = ()
 
 
+_UNSPECIFIED: Any = object()
+
+
 def set_loop_options(
-    parallel_iterations: int = 10,
-    swap_memory: bool = False,
-    maximum_iterations: Any = None,
-    shape_invariants: Any = (),
+    parallel_iterations: int = _UNSPECIFIED,
+    swap_memory: bool = _UNSPECIFIED,
+    maximum_iterations: Any = _UNSPECIFIED,
+    shape_invariants: Any = _UNSPECIFIED,
 ) -> None:
     """Gives `tf.while_loop` arguments to the loop whose body starts with this call.
 

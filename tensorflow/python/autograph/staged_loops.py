@@ -59,7 +59,7 @@ class _Loop:
         return value is UNBOUND or (value is None and place.role != protocol.UPDATED)
 
     def _carry(self, place: Place, value: Any) -> None:
-        pairs = self._options.shape_invariants
+        pairs = self._options.shape_invariants or ()
         invariant = next((shape for variable, shape in pairs if variable is value), None)
         if invariant is None and pairs and nest.is_nested(value):
             shapes = {id(variable): shape for variable, shape in pairs}

@@ -205,6 +205,8 @@ def test_tensor_array_of_several_shapes(run):
 def test_tensor_array_crosses_a_function_boundary():
     array = tf.TensorArray(tf.int32, 2).write(0, 5)
     assert tf.TensorArraySpec.from_value(array) == tf.TensorArraySpec([], tf.int32)
+    assert tf.TensorArraySpec(None, tf.int32, infer_shape=False).is_compatible_with(array)
+    assert not tf.TensorArraySpec([2], tf.int32).is_compatible_with(array)
     assert tf.function(lambda a: a.write(1, 6))(array).stack().numpy().tolist() == [5, 6]
     assert array.stack().numpy().tolist() == [5, 0]
 

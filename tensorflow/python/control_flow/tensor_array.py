@@ -235,6 +235,15 @@ class TensorArraySpec(TypeSpec):
         """`TensorArray`."""
         return TensorArray
 
+    def is_compatible_with(self, other: Any) -> bool:
+        """Whether some array fits both this spec and `other`, a spec or an array."""
+        spec = other._type_spec if isinstance(other, TensorArray) else other
+        return (
+            isinstance(spec, TensorArraySpec)
+            and (self._dtype, self._dynamic_size) == (spec._dtype, spec._dynamic_size)
+            and self._element_shape.is_compatible_with(spec._element_shape)
+        )
+
     def _serialize(self) -> tuple[Any, ...]:
         return self._element_shape, self._dtype, self._dynamic_size, self._infer_shape
 
