@@ -244,7 +244,7 @@ def test_an_argument_whose_changes_cannot_be_seen_is_refused():
 
 def test_setting_the_seed_restarts_a_functions_random_numbers():
     tf.random.set_seed(1)
-    function = tf.function(lambda: tf.random.uniform([]))
+    function = tf.function(lambda: tf.random.uniform([2])[0])
     drawn = [function(), function()]
     tf.random.set_seed(1)
     np.testing.assert_allclose([*drawn, function()], [0.81269646, 0.8489425, 0.81269646], 1e-7)
