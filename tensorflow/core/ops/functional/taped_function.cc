@@ -17,13 +17,15 @@ class NotingTape : public Tape {
     if (std::ranges::none_of(outputs, [&](const Value& value) { return IsWatching(value); }))
       return;
     if (attrs.Find(kGradientAttr)) nodes_in_closures = outputs[0].output().node->index + 1;
-    Note(inputs, op.saved.inputs);
-    Note(outputs, op.saved.outputs);
+    Note(inputs, op.saved.inputs, /*may_need_zeros=*/false);
+    Note(outputs, op.saved.outputs, /*may_need_zeros=*/outputs.size() > 1);
   }
 
-  void Note(ValueSpan noted, uint32_t saved) {
+  // The zeros for a list, like the shape of a variable, can be had only from the object itself.
+  void Note(ValueSpan noted, uint32_t saved, bool may_need_zeros) {
     for (int i = 0; const Value& value : noted) {
-      const bool is_read = saved & Saved::Bit(i++) || kObjects.contains(value.dtype());
+      const bool is_read = saved & Saved::Bit(i++) || value.dtype() == DType::kResource ||
+                           (may_need_zeros && value.dtype() == DType::kVariant);
       (is_read ? values : shapes).push_back(value);
     }
   }
@@ -95,7 +97,7 @@ TapedFunction::TapedFunction(const Function& function, const Mask& watched)
     slots_.push_back(tracer->AddInput(input.info(), input.node->name));
     if (!watched[i++]) continue;
     tape->Watch(slots_.back());
-    tape->Note({slots_.back()}, 0);
+    tape->Note({slots_.back()}, 0, /*may_need_zeros=*/true);
   }
   {
     const RecorderScope recording({tape_});

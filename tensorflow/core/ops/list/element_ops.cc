@@ -157,8 +157,9 @@ RF_OP_FAMILY(ListElements) {
       .Shape(ReadShape)
       .Cpu(PopBackCpu)
       .Grad(PopBackGrad);
-  Op("TensorListGetItem(input_handle: variant, index: int32, element_shape: int32; "
+  Op("TensorListGetItem(input_handle: variant, index: int32, element_shape: Tshape; "
      "element_dtype: type) -> item: element_dtype")
+      .Types("Tshape", kIndices)
       .Shape(ReadShape)
       .Cpu(GetItemCpu)
       .Grad(GetItemGrad, SaveInput(0) | SaveInput(1));

@@ -83,9 +83,10 @@ void SplitCpu(KernelContext& context) {
 
 void SplitGrad(GradContext& context) {
   const Value rest = Call("Slice", {context.ShapeOfInput(0), Ints({1}), Ints({-1})});
-  context.set(
-      0, Call("TensorListConcatV2", {context.grad(), Concat({Ints({-1}), rest}), context.input(2)},
-              {{"element_dtype", context.input_dtype(0)}}));
+  const Value joined =
+      Call("TensorListConcatV2", {context.grad(), Concat({Ints({-1}), rest}), context.input(2)},
+           {{"element_dtype", context.input_dtype(0)}});
+  context.set(0, Reshape(joined, context.ShapeOfInput(0)));
 }
 
 RF_OP_FAMILY(ListPieces) {

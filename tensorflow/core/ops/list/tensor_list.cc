@@ -79,7 +79,6 @@ Shape TensorList::ShapeOfUnset(const Shape& hint) const {
   for (const TensorTrie* trie : {&elements_, &zeroed_}) {
     trie->ForEach([&](const Tensor& element) {
       shape = MergeShapes(shape, element.shape(), "to read an unset element, the others' shapes");
-      return true;
     });
   }
   RF_REQUIRE(shape.is_fully_defined(), "the list is empty or the element is not set, so the ",

@@ -26,11 +26,11 @@ const Tensor& TensorOf(const Link& link) { return static_cast<const Leaf&>(*link
 const Children& ChildrenOf(const Link& link) { return static_cast<const Branch&>(*link).children; }
 int Digit(int64_t index, int height) { return index >> kBits * (height - 1) & (kWidth - 1); }
 
-Link With(const Link& link, int height, int64_t index, const Tensor& tensor) {
-  if (height == 0) return MakeRef<Leaf>(tensor);
+Link With(const Link& link, int height, int64_t index, Link item) {
+  if (height == 0) return item;
   Children children = link ? ChildrenOf(link) : Children();
   Link& child = children[Digit(index, height)];
-  child = With(child, height - 1, index, tensor);
+  child = With(child, height - 1, index, std::move(item));
   return MakeRef<Branch>(std::move(children));
 }
 
@@ -44,11 +44,10 @@ Link Before(const Link& link, int height, int64_t index) {
   return MakeRef<Branch>(std::move(children));
 }
 
-bool Visit(const Link& link, int height, FunctionRef<bool(const Tensor&)> visit) {
-  if (!link) return true;
+void Visit(const Link& link, int height, FunctionRef<void(const Tensor&)> visit) {
+  if (!link) return;
   if (height == 0) return visit(TensorOf(link));
-  return std::ranges::all_of(ChildrenOf(link),
-                             [&](const Link& child) { return Visit(child, height - 1, visit); });
+  for (const Link& child : ChildrenOf(link)) Visit(child, height - 1, visit);
 }
 
 Link Merge(const Link& a, const Link& b, int height, TensorTrie::Combiner combine) {
@@ -70,32 +69,68 @@ void TensorTrie::Grow() {
   ++height_;
 }
 
-const Tensor* TensorTrie::Find(int64_t index) const {
-  if (index >= capacity()) return nullptr;
+const Link& TensorTrie::Block(int64_t number) const {
+  static const Link kNone;
+  if (number == held_number_) return held_;
+  if (number >= capacity()) return kNone;
   const Link* link = &root_;
   for (int height = height_; *link && height > 0; --height) {
-    link = &ChildrenOf(*link)[Digit(index, height)];
+    link = &ChildrenOf(*link)[Digit(number, height)];
   }
-  return *link ? &TensorOf(*link) : nullptr;
+  return *link;
+}
+
+void TensorTrie::HoldBlock(int64_t number) {
+  if (number == held_number_) return;
+  PutBlockBack();
+  held_ = Block(number);
+  held_number_ = number;
+}
+
+void TensorTrie::PutBlockBack() {
+  if (held_number_ < 0) return;
+  while (held_number_ >= capacity()) Grow();
+  root_ = With(root_, height_, std::exchange(held_number_, -1), std::move(held_));
+}
+
+const Tensor* TensorTrie::Find(int64_t index) const {
+  const Link& block = Block(index >> kBits);
+  const Link* leaf = block ? &ChildrenOf(block)[Digit(index, 1)] : nullptr;
+  return leaf && *leaf ? &TensorOf(*leaf) : nullptr;
 }
 
 void TensorTrie::Set(int64_t index, const Tensor& tensor) {
-  while (index >= capacity()) Grow();
-  root_ = With(root_, height_, index, tensor);
+  HoldBlock(index >> kBits);
+  held_ = With(held_, 1, index, MakeRef<Leaf>(tensor));
+  end_ = std::max(end_, index + 1);
 }
 
 void TensorTrie::Truncate(int64_t length) {
-  if (length < capacity()) root_ = Before(root_, height_, length);
+  if (length >= end_) return;
+  if (length >> kBits == (end_ - 1) >> kBits) {
+    HoldBlock(length >> kBits);
+    held_ = Before(held_, 1, length);
+  } else {
+    PutBlockBack();
+    root_ = Before(root_, height_ + 1, length);
+  }
+  end_ = length;
 }
 
-void TensorTrie::ForEach(FunctionRef<bool(const Tensor&)> visit) const {
-  Visit(root_, height_, visit);
+void TensorTrie::ForEach(FunctionRef<void(const Tensor&)> visit) const {
+  TensorTrie whole = *this;
+  whole.PutBlockBack();
+  Visit(whole.root_, whole.height_ + 1, visit);
 }
 
 TensorTrie TensorTrie::Union(TensorTrie a, TensorTrie b, Combiner combine) {
+  if (a.empty() || b.empty()) return a.empty() ? b : a;
+  a.PutBlockBack();
+  b.PutBlockBack();
   while (a.height_ < b.height_) a.Grow();
   while (b.height_ < a.height_) b.Grow();
-  a.root_ = Merge(a.root_, b.root_, a.height_, combine);
+  a.root_ = Merge(a.root_, b.root_, a.height_ + 1, combine);
+  a.end_ = std::max(a.end_, b.end_);
   return a;
 }
 
