@@ -109,8 +109,10 @@ class Binder {
   void Bind(int attr, DType dtype, std::string_view what) {
     if (bound_[attr] == dtype) return;
     if (bound_[attr] != DType::kInvalid) [[unlikely]] {
-      Fail(what, " has dtype ", dtype, ", but must match ", FirstBinder(attr), ", which is ",
-           bound_[attr], " (tf.cast converts between dtypes)");
+      const std::string_view first = FirstBinder(attr);
+      Fail(first == what ? "an item of " : "", what, " has dtype ", dtype, ", but must match ",
+           first == what ? "the first" : first, ", which is ", bound_[attr],
+           " (tf.cast converts between dtypes)");
     }
     RequireAllowed(op_.attrs[attr], dtype, what);
     bound_[attr] = dtype;

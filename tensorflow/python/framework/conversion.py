@@ -51,6 +51,9 @@ def constant(
             f"Expected a tensor of {dtypes.as_dtype(dtype)!r}, but got {value.dtype!r}."
         )
     tensor = _core.convert(value, dtype, None, name)
+    if isinstance(value, Operand) and not isinstance(value, Tensor):
+        # It is a snapshot of the variable, through which no gradient flows.
+        tensor = raw.StopGradient(tensor)
     if shape is None:
         return tensor
     sizes = as_shape(shape).as_list()

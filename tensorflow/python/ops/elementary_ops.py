@@ -37,7 +37,8 @@ def ceil(x: TensorLike, name: str | None = None) -> Tensor:
 
 def round(x: TensorLike, name: str | None = None) -> Tensor:
     """Rounds to the nearest whole number, and ties to the even one. Integers are unchanged."""
-    return raw.Round(x, name=name)
+    x = convert_to_tensor(x)
+    return x if x.dtype.is_integer else raw.Round(x, name=name)
 
 
 def rint(x: TensorLike, name: str | None = None) -> Tensor:

@@ -122,3 +122,7 @@ def test_rounding_has_no_gradient():
 def test_integers_have_no_square_root():
     with pytest.raises(tf.errors.InvalidArgumentError, match="Sqrt.*int32"):
         tf.sqrt(4)
+
+
+def test_round_leaves_unsigned_integers():
+    np.testing.assert_array_equal(tf.round(np.uint8([0, 255])), [0, 255])

@@ -43,3 +43,10 @@ test_norms = table_test(
 def test_bad_arguments(order, axis, error):
     with pytest.raises(error, match="norm"):
         tf.norm(tf.ones([2, 3]), order, axis)
+
+
+def test_the_gradient_at_the_origin_is_zero():
+    rows = tf.Variable([[0.0, 0.0], [3.0, 4.0]])
+    with tf.GradientTape() as tape:
+        lengths = tf.norm(rows, axis=1)
+    np.testing.assert_allclose(tape.gradient(lengths, rows), [[0, 0], [0.6, 0.8]], rtol=1e-6)

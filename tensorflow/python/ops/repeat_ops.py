@@ -56,4 +56,7 @@ def repeat(
     total = raw.Sum(counts, 0)
     # A position of the result takes its item from how many items have ended by then.
     endings = raw.UnsortedSegmentSum(raw.OnesLike(counts), raw.Cumsum(counts, 0), total + 1)
-    return raw.GatherV2(tensor, raw.Cumsum(endings, 0)[:-1], axis, name=name)
+    sources = raw.Cumsum(endings, 0)[:-1]
+    # Gathering along the first axis would make the gradient sparse.
+    repeated = raw.GatherV2(raw.ExpandDims(tensor, 0), sources, axis + (axis >= 0))
+    return raw.Squeeze(repeated, [0], name=name)

@@ -57,3 +57,10 @@ test_repeat = table_test(
 def test_bad_input(error, message, call):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_the_gradient_of_repeat_is_dense():
+    x = tf.Variable([1.0, 2.0])
+    with tf.GradientTape() as tape:
+        y = tf.repeat(x, [1, 2])
+    np.testing.assert_array_equal(0.5 * tape.gradient(y, x), [0.5, 1])

@@ -36,12 +36,16 @@ class CallMaker:
         rank, size = choice((0, 1, 1, 2, 2, 3, 4, 4, 5)), choice((1, 2, 2, 3))
         types = {name: self._dtype(attr) for name, attr in self.attrs.items() if attr["types"]}
         call: Call = {}
-        for name, item in self.inputs.items():
+        # Often the first inputs are the data, and the others are vectors or scalars about it.
+        data_count, other = choice((1, 2, 99, 99)), choice(((), (size,), (rank,)))
+        for index, (name, item) in enumerate(self.inputs.items()):
             dtype = types.get(item["type_attr"]) or item["dtype"] or tf.float32
             if dtype in (tf.resource, tf.variant):
-                dtype = types.get("dtype", types.get("T", tf.float32))
+                dtype = (
+                    types.get("dtype") or types.get("element_dtype") or types.get("T", tf.float32)
+                )
             shapes = [(size,) * rank] * (1 if dtype.is_integer else 5) + [(), (size,), (rank,)]
-            shape = choice(shapes)
+            shape = choice(shapes if index < data_count else [other] * 20 + shapes)
             arrays = [self._array(dtype, shape, size) for _ in range(choice((1, 2, 2, 3)))]
             call[name] = arrays if item["length_attr"] else arrays[0]
         for name in self._declared:

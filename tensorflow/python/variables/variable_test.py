@@ -105,3 +105,11 @@ def test_older_spellings():
     assert variable._unique_id != tf.Variable(1)._unique_id
     with pytest.raises(RuntimeError, match="numpy"):
         variable.eval()
+
+
+@pytest.mark.parametrize("function", [tf.constant, tf.random.shuffle])
+def test_no_gradient_flows_through(function):
+    variable = tf.Variable([1.0, 2.0])
+    with tf.GradientTape() as tape:
+        result = function(variable) * 2
+    assert tape.gradient(result, variable) is None

@@ -90,7 +90,8 @@ RF_OP_FAMILY(StatefulRandom) {
       .Shape(SameShapeAsInput)
       .Cpu([](KernelContext& context) {
         ShuffleRows(context, [&](uint64_t blocks) { return Reserve(context, blocks); });
-      });
+      })
+      .NoGrad();
 
   Seeded("Multinomial(logits: T, num_samples: int32",
          ", output_dtype: type = int64) -> output: output_dtype")

@@ -122,7 +122,8 @@ void EuclideanNormGrad(GradContext& context) {
   // The norm of complex numbers is real, so only the real part of its gradient counts.
   Value grad = context.grad();
   if (kComplex.contains(grad.dtype())) grad = (grad + Conj(grad)) * 0.5;
-  context.set(0, context.input(0) * Align(context, grad / context.output()));
+  // At the origin, zero is the subgradient that leaves a minimum where it is.
+  context.set(0, context.input(0) * Align(context, Call("DivNoNan", {grad, context.output()})));
 }
 
 }  // namespace rillflow
