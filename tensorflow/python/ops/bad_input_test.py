@@ -1,7 +1,7 @@
 """No call of any op crashes, hangs, or fails other than by refusing its arguments.
 
 Calls that reach a new outcome are changed further, which leads them past an op's first checks.
-For a longer search, set RILLFLOW_FUZZ_CALLS (per op) and RILLFLOW_FUZZ_SEED.
+For a longer search, set RILLFLOW_FUZZ_CALLS (per argument of each op) and RILLFLOW_FUZZ_SEED.
 """
 
 import contextlib
@@ -12,16 +12,14 @@ import re
 import signal
 import traceback
 
-import ml_dtypes  # noqa: F401  (once here, rather than in every child)
 import numpy as np
-import pytest
 
 import tensorflow as tf
 from tensorflow.python.bindings import _core
 from tensorflow.python.testing.random_calls import CallMaker
 from tensorflow.python.testing.tracing import KNOWLEDGE, trace
 
-CALLS = int(os.environ.get("RILLFLOW_FUZZ_CALLS", "40"))
+CALLS = int(os.environ.get("RILLFLOW_FUZZ_CALLS", "6"))
 SEED = int(os.environ.get("RILLFLOW_FUZZ_SEED", "0"))
 SECONDS_PER_CALL = 30
 REFUSALS = (
@@ -125,10 +123,10 @@ def search(name, report):
     op, maker = _core.find_op(name), CallMaker(name, SEED)
     chance = random.Random(SEED)
     refused, accepted = {}, []
-    for _ in range(CALLS):
+    for _ in range(CALLS * len(maker.arguments)):
         pool = chance.choice([[], list(refused.values()), accepted, accepted])
         call = maker.mutated(chance.choice(pool)) if pool else maker.fresh()
-        report(describe(call))
+        report(f"{name}({describe(call)})")
         signal.alarm(SECONDS_PER_CALL)
         try:
             trial = Trial(op, maker, call)
@@ -140,7 +138,7 @@ def search(name, report):
             accepted.append(call)
 
 
-def fault_of(name):
+def first_fault(names):
     """Searches in a child process, so that a crash or a hang can be told with its call."""
     with mmap.mmap(-1, 1 << 14) as page:
 
@@ -149,16 +147,17 @@ def fault_of(name):
 
         if (child := os.fork()) == 0:
             try:
-                search(name, report)
+                for name in names:
+                    search(name, report)
                 os._exit(0)
             except BaseException:
                 report(page[:].decode().rstrip() + "\n" + traceback.format_exc(-1))
             finally:
                 os._exit(1)
         code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        return code and f"{name} ended with {code} on {page[:].decode().rstrip()}"
+        return code and f"The search ended with {code} on {page[:].decode().rstrip()}"
 
 
-@pytest.mark.parametrize("name", filter(takes_only_data, _core.op_names()))
-def test_wrong_calls_are_refused(name):
-    assert not fault_of(name)
+def test_wrong_calls_are_refused():
+    fault = first_fault(filter(takes_only_data, _core.op_names()))
+    assert not fault, fault

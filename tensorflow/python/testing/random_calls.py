@@ -28,6 +28,7 @@ class CallMaker:
         self.inputs = {item["name"]: item for item in description["inputs"]}
         self.attrs = {item["name"]: item for item in description["attrs"]}
         self._declared = [name for name, attr in self.attrs.items() if not attr["is_inferred"]]
+        self.arguments = [*self.inputs, *self._declared]
         self._random = random.Random(f"{op_name} {seed}")
 
     def fresh(self) -> Call:
@@ -59,10 +60,9 @@ class CallMaker:
 
     def mutated(self, call: Call) -> Call:
         """Returns a call that differs from `call` in one argument, or in one size throughout."""
-        names = [*self.inputs, *self._declared]
-        if not names or self._random.random() < 0.2:
+        if self._random.random() < 0.2:
             return self._resized(call)
-        name = self._random.choice(names)
+        name = self._random.choice(self.arguments)
         value = call.get(name, self.attrs.get(name, {}).get("default"))
         if isinstance(value, list) and value and self._random.random() < 0.8:
             value, at = list(value), self._random.randrange(len(value))
