@@ -51,10 +51,10 @@ def explain_unconverted() -> str:
     if frame is None:
         return ""
     code = frame.f_code
-    if RUNTIME in code.co_freevars:
+    if compiler.is_converted(code):
         return (
-            f"AutoGraph converted {code.co_qualname}, but comprehensions, unpacking, `zip` and "
-            "the like need Python values. Use an `if` or `for` statement, or a TensorFlow op."
+            f"AutoGraph converted {code.co_qualname}, but comprehensions, unpacking, `in`, `zip` "
+            "and so on need Python values. Use an `if` or `for` statement, or ops like tf.unstack."
         )
     reason = compiler.failure(code) or (
         "conversion is turned off there, or it is library code or was called by some"

@@ -73,6 +73,16 @@ def failure(code: CodeType) -> str | None:
     return result if isinstance(result, str) else None
 
 
+def is_converted(code: CodeType) -> bool:
+    """Whether `code` is part of a converted function, or of one that had nothing to convert."""
+    for original, result in list(_cache.values()):
+        if isinstance(result, CodeType):
+            running = result if RUNTIME in result.co_freevars else original()
+            if running and any(part is code for part in source.nested_code(running)):
+                return True
+    return False
+
+
 def instantiate(function: FunctionType, code: CodeType, runtime: Any) -> FunctionType:
     """A function that runs `code` with the globals, closure cells and defaults of `function`."""
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or ()))

@@ -18,6 +18,13 @@ def _refuse(action: str) -> NoReturn:
     )
 
 
+def _no_value(tensor: SymbolicTensor, wanted: str, advice: str) -> str:
+    return (
+        f"The symbolic tensor `{tensor.name}` cannot give {wanted}: it has no value until the "
+        f"graph runs. {advice} To debug with values, call tf.config.run_functions_eagerly(True)."
+    )
+
+
 def _is_top_level(tensor: Tensor) -> bool:
     return _core.locate(tensor)[0].name == TOP_LEVEL
 
@@ -87,6 +94,29 @@ class SymbolicTensor(Tensor):
 
     def __iter__(self) -> NoReturn:
         _refuse("Iterating over a symbolic `tf.Tensor`")
+
+    @property
+    def numpy(self) -> NoReturn:
+        """Is missing, as `hasattr` sees it."""
+        advice = "Return it from the function first, or use tf.print or tf.numpy_function."
+        raise AttributeError(
+            f"'SymbolicTensor' object has no attribute 'numpy'. {_no_value(self, 'data', advice)}"
+        )
+
+    def __index__(self) -> NoReturn:
+        advice = "Index a tensor or a tf.TensorArray rather than a list, and count with tf.range."
+        raise TypeError(_no_value(self, "a Python index", advice))
+
+    def __int__(self) -> NoReturn:
+        advice = "Convert it with tf.cast, and compute with tf.math."
+        raise TypeError(_no_value(self, "a Python number", advice))
+
+    __float__ = __complex__ = __int__
+
+    def __format__(self, format_spec: str) -> str:
+        if format_spec:
+            raise TypeError(_no_value(self, "a number to format", "Show it with tf.print."))
+        return str(self)
 
     def __len__(self) -> NoReturn:
         raise TypeError(

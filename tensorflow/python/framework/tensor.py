@@ -34,6 +34,11 @@ class Tensor(_core.TensorBase, Operand):
     def __tf_tensor__(self, dtype: Any = None, name: str | None = None) -> Tensor:
         return _core.convert(self, dtype, None, name)
 
+    def __tf_tracing_type__(self, context: Any) -> Any:
+        from tensorflow.python.framework.tensor_spec import TensorSpec
+
+        return TensorSpec(self.shape, self.dtype)
+
     def __copy__(self) -> Tensor:
         return self
 

@@ -99,6 +99,13 @@ class TensorSpec(DenseSpec, BatchableTypeSpec):
             and self._shape.is_subtype_of(other._shape)
         )
 
+    def cast(self, value: Any, casting_context: Any) -> Any:
+        """Converts `value` to a tensor that fits this spec, or raises `TypeError`."""
+        try:
+            return self.to_tensors(value)[0]
+        except ValueError as error:
+            raise TypeError(f"{value!r:.200} does not fit {self}: {error}") from None
+
     def flatten(self) -> list[Any]:
         """Returns this spec in a list."""
         return [self]

@@ -11,6 +11,7 @@ import numpy as np
 from tensorflow.python.framework.composite_tensor import CompositeTensor
 from tensorflow.python.framework.dtypes import DType
 from tensorflow.python.framework.tensor_shape import TensorShape, unknown_shape
+from tensorflow.python.framework.trace_type import TraceType
 from tensorflow.python.structure import nest
 
 
@@ -57,7 +58,7 @@ def _common_part(a: Any, b: Any) -> Any:
     raise _NoCommonTypeError
 
 
-class TypeSpec(abc.ABC):
+class TypeSpec(TraceType):
     """Describes a family of values: their Python class, dtypes, shapes and other static data.
 
     A subclass defines `value_type`, `_serialize`, `_component_specs`, `_to_components` and
@@ -135,6 +136,28 @@ class TypeSpec(abc.ABC):
         if result is None:
             raise ValueError(f"No TypeSpec is compatible with both {self} and {other}")
         return result
+
+    def placeholder_value(self, placeholder_context: Any) -> Any:
+        """Adds inputs to the function that is being traced, and returns the value made of them."""
+        from tensorflow.python.bindings import _core
+
+        tracer = _core.current_tracer()
+        if tracer is None:
+            raise RuntimeError("A placeholder can be made only while a function is traced.")
+        specs, example = self.flatten(), placeholder_context.example
+        needs_example = example is not None and not all(s.dtype.is_numpy_compatible for s in specs)
+        examples = self.to_tensors(example) if needs_example else [None] * len(specs)
+        name = placeholder_context.naming_scope
+        return self.from_tensors(
+            tracer.add_input(spec.dtype, spec.shape, spec.name or name, like)
+            for spec, like in zip(specs, examples)
+        )
+
+    def cast(self, value: Any, casting_context: Any) -> Any:
+        """Returns `value` as a value of this spec, or raises `TypeError` if it does not fit."""
+        if not self.is_compatible_with(value):
+            raise TypeError(f"{value!r:.200} does not fit {self}.")
+        return value
 
     def flatten(self) -> list[Any]:
         """Returns the specs of the tensors that `to_tensors` gives."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import inspect
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any
@@ -88,8 +89,11 @@ class CallType:
         kind = container_kind(value)
         if kind is not None:
             extra = value.__tf_flatten__()[0] if hasattr(value, "__tf_flatten__") else None
+            cls = container_class(value)
+            if issubclass(cls, collections.OrderedDict):
+                extra = tuple(value)
             children = tuple(map(self._outline, kind.children(value)))
-            return container_class(value), tuple(kind.keys(value)), Literal(extra), children
+            return cls, tuple(kind.keys(value)), Literal(extra), children
         trace_type = input_type(value, self._specs_are_inputs)
         literal = Literal(value, self._on_death) if trace_type is None else None
         self.literals.append(literal)
@@ -147,4 +151,6 @@ class Feed:
                 raise TypeError(
                     f"The argument `{name}` must fit {expected}, but is {actual or value!r}."
                 )
+        else:
+            value = expected.cast(value, None)
         self.tensors += expected.to_tensors(value)

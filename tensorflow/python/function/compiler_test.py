@@ -1,5 +1,7 @@
 """Compiled functions must give the bits that eager mode gives."""
 
+import functools
+
 import numpy as np
 import pytest
 
@@ -39,18 +41,51 @@ BINARY = [
     lambda x, y: tf.where(x < y, x, y),
     lambda x, y: tf.add_n([x + y, y + x, x * y]),
     lambda x, y: tf.broadcast_to(x, tf.shape(x + y)) * y,
-    lambda x, y: (
-        tf.matmul(x, y) / 8
-        if x.shape == y.shape and x.ndim == 2 and x.shape[0] == x.shape[1]
-        else x
-    ),
+    lambda x, y: tf.matmul(x + y, x + y, transpose_b=True) / 8 if x.ndim == y.ndim == 2 else x,
 ]
 
 
-def random_program(seed):
+def flow_operations(state):
+    """Returns branches, loops, and reads and writes of `state`, each around another operation."""
+
+    def like(x, value):
+        return tf.zeros_like(x) + tf.reduce_mean(value) + tf.sin(x)
+
+    def branch(inner, x, y):
+        test = tf.reduce_max(x) > tf.reduce_max(y)
+        return tf.cond(test, lambda: like(x, inner(x, y)), lambda: x * tf.reduce_mean(y))
+
+    def decided_branch(inner, x, y):
+        return tf.cond(tf.size(x) > 8, lambda: x, lambda: like(x, inner(x, y)))
+
+    def switch(inner, x, y):
+        index = tf.reduce_sum(tf.cast(y > 0, tf.int32)) % 3
+        return tf.switch_case(index, [lambda: -x, lambda: like(x, inner(x, y)), lambda: x * state])
+
+    def loop(inner, x, y):
+        count = tf.reduce_sum(tf.cast(x > 0, tf.int32)) % 4
+        shapes = [tf.TensorShape([]), *[tf.TensorShape([None] * x.ndim)] * 2]
+
+        def body(i, a, b):
+            return i + 1, b, like(a, inner(a, y)) * 0.5
+
+        return tf.while_loop(lambda i, a, b: i < count, body, (0, x, -x), shapes)[1]
+
+    def collect(inner, x, y):
+        return tf.scan(lambda a, b: like(b, inner(a, y)), tf.stack([x, -x, x * x]))[-1]
+
+    def write(inner, x, y):
+        before = state.value()
+        state.assign(tf.tanh(tf.reduce_mean(inner(x, y))))
+        return x * before + state
+
+    return [branch, decided_branch, switch, loop, collect, write]
+
+
+def random_program(seed, has_flow):
     """Returns a function, which gives some of its values and their gradients, and its inputs."""
     generator = np.random.default_rng(seed)
-    size = int(generator.choice([1, 3, 8, 37, 150]))
+    size = int(generator.choice([1, 3, 8, 37, 37 if has_flow else 150]))
     dtype = [tf.float32, tf.float32, tf.float64, tf.float16, tf.bfloat16][seed % 5]
     shapes = [
         (size, size),
@@ -61,35 +96,49 @@ def random_program(seed):
         (size, 1, size)[: 3 if size < 40 else 1],
     ]
     inputs = [tf.constant(generator.uniform(-1, 1, shape), dtype) for shape in shapes]
-    choices = generator.integers(0, 1 << 30, (int(generator.integers(5, 40)), 3))
+    state = tf.Variable(0.5, dtype=dtype)
+    flow = flow_operations(state)
+
+    def operation(depth):
+        kind, pick = generator.integers(0, 1 << 30, 2)
+        if has_flow and depth < 2 and kind % 3 == 0:
+            return functools.partial(flow[pick % len(flow)], operation(depth + 1))
+        return (
+            (lambda x, y: UNARY[pick % len(UNARY)](x)) if kind % 2 else BINARY[pick % len(BINARY)]
+        )
+
+    count = generator.integers(5, 15 if has_flow else 40)
+    choices = [(operation(0), *generator.integers(0, 1 << 30, 2)) for _ in range(count)]
     picks = generator.integers(0, 1 << 30, 3)
 
     def program(*arguments):
+        state.assign(0.5)
         values = list(arguments)
         with tf.GradientTape() as tape:
             tape.watch(arguments)
-            for kind, first, second in choices.tolist():
-                x, y = values[-1 - first % 4], values[second % len(values)]
-                pick = kind // 2
-                values.append(
-                    UNARY[pick % len(UNARY)](x) if kind % 2 else BINARY[pick % len(BINARY)](x, y)
-                )
-            results = [values[-1]] + [values[pick % len(values)] for pick in picks]
-        return results + list(tape.gradient(results, arguments, unconnected_gradients="zero"))
+            for apply, first, second in choices:
+                values.append(apply(values[-1 - first % 4], values[second % len(values)]))
+            results = [values[-1], state.value()] + [values[pick % len(values)] for pick in picks]
+        return results, tape.gradient(results, [*arguments, state], unconnected_gradients="zero")
 
-    return program, inputs
+    specs = [
+        tf.TensorSpec([None if generator.random() < 0.5 else n for n in shape], dtype)
+        for shape in shapes
+    ]
+    return program, inputs, specs if seed % 2 else None
 
 
 def assert_same(got, want):
-    for a, b in zip(got, want, strict=True):
+    for a, b in zip(tf.nest.flatten(got), tf.nest.flatten(want), strict=True):
         assert (a.dtype, a.shape) == (b.dtype, b.shape)
         np.testing.assert_array_equal(tf.cast(a, tf.float64), tf.cast(b, tf.float64))
 
 
-@pytest.mark.parametrize("seed", range(120))
-def test_random_graphs_and_their_gradients(seed):
-    program, inputs = random_program(seed)
-    function = tf.function(program, autograph=False)
+@pytest.mark.parametrize("has_flow", [False, True])
+@pytest.mark.parametrize("seed", range(100))
+def test_random_graphs_and_their_gradients(seed, has_flow):
+    program, inputs, signature = random_program(seed, has_flow)
+    function = tf.function(program, signature, autograph=False)
     first = function(*inputs)
     others = [-x for x in inputs]
     second = function(*others)
@@ -101,9 +150,9 @@ def test_random_graphs_and_their_gradients(seed):
         tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": False})
     # A nested call sums its own gradients first, which may round otherwise than eager mode does.
     eager = program(*inputs)
-    assert_same(first[:4], eager[:4])
+    assert_same(first[0], eager[0])
     tolerance = {tf.float64: 1e-9, tf.float32: 1e-4}.get(inputs[0].dtype, 0.1)
-    for got, want in zip(first[4:], eager[4:], strict=True):
+    for got, want in zip(first[1], eager[1], strict=True):
         got, want = tf.cast(got, tf.float64).numpy(), tf.cast(want, tf.float64).numpy()
         scale = np.abs(want[np.isfinite(want)]).max(initial=1)
         np.testing.assert_allclose(got, want, rtol=tolerance, atol=tolerance * scale)

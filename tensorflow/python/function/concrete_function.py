@@ -6,9 +6,11 @@ import inspect
 from typing import Any
 
 from tensorflow.python.bindings import _core
+from tensorflow.python.framework.errors import InvalidArgumentError
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.tensor_spec import TensorSpec
 from tensorflow.python.function.arguments import Arguments, Feed, leaves
+from tensorflow.python.function.function_type import Callable, FunctionType
 from tensorflow.python.function.results import Results
 from tensorflow.python.function.trace_types import Literal
 from tensorflow.python.structure import nest
@@ -16,17 +18,25 @@ from tensorflow.python.trackable.base import TrackableFunction
 from tensorflow.python.variables.resource_variable import variables_of
 
 
+@Callable.register
 class ConcreteFunction(TrackableFunction):
     """A graph that can be called like the Python function that it was traced from.
 
-    Arguments that were not tensors may be left out. The tensors may also be passed flat, in order
-    or by their placeholders' names.
+    Arguments that have a default or were not tensors may be left out. The tensors may also be
+    passed flat, in order or by their placeholders' names.
     """
 
-    def __init__(self, tracer: Any, pattern: Arguments, results: Results) -> None:
+    def __init__(
+        self,
+        tracer: Any,
+        pattern: Arguments,
+        results: Results,
+        defaults: dict[str, Any] | None = None,
+    ) -> None:
         self._tracer = tracer
         self._pattern = pattern
         self._results = results
+        self._defaults = defaults or {}
         self._function = tracer.finish(tracer.graph.name, results.tensors)
         self._closure = _core.Closure(self._function, self.captured_inputs)
 
@@ -54,7 +64,9 @@ class ConcreteFunction(TrackableFunction):
         given |= kwargs
         for name, expected in zip(names, self._pattern.values):
             if name not in given and not all(isinstance(x, Literal) for x in leaves(expected)):
-                raise TypeError(f"{self._tracer.graph.name} is missing the argument `{name}`.")
+                if name not in self._defaults:
+                    raise TypeError(f"{self._tracer.graph.name} is missing the argument `{name}`.")
+                given[name] = self._defaults[name]
         values = [given.get(name, expected) for name, expected in zip(names, self._pattern.values)]
         return Arguments(names, values, self._pattern.positional)
 
@@ -66,6 +78,12 @@ class ConcreteFunction(TrackableFunction):
         values = [*args, *(kwargs[name] for name in names[len(args) :])]
         if not all(isinstance(value, Tensor) for value in values):
             return None
+        for name, value, placeholder in zip(names, values, placeholders):
+            if value.dtype != placeholder.dtype:
+                message = (
+                    f"`{name}` was traced as {placeholder.dtype.name}, not {value.dtype.name}."
+                )
+                raise InvalidArgumentError(None, None, message) from None
         specs = [TensorSpec(placeholder.shape, placeholder.dtype) for placeholder in placeholders]
         return Feed(Arguments(names, specs, 0), Arguments(names, values, 0)).tensors
 
@@ -83,6 +101,11 @@ class ConcreteFunction(TrackableFunction):
         graph.outputs, graph.structured_outputs = self.outputs, self.structured_outputs
         graph.structured_input_signature = self.structured_input_signature
         return graph
+
+    @property
+    def inference_fn(self) -> AtomicFunction:
+        """The same graph without its captures."""
+        return AtomicFunction(self)
 
     @property
     def inputs(self) -> list[Tensor]:
@@ -136,7 +159,7 @@ class ConcreteFunction(TrackableFunction):
         return nest.map_structure(lambda x: getattr(x, "shape", None), self.structured_outputs)
 
     @property
-    def function_type(self) -> inspect.Signature:
+    def function_type(self) -> FunctionType:
         """The parameters, annotated with the types that they were traced for."""
         kinds = inspect.Parameter
         parameters = [
@@ -148,7 +171,7 @@ class ConcreteFunction(TrackableFunction):
             for i, (name, value) in enumerate(zip(self._pattern.names, self._pattern.values))
         ]
         output = nest.pack_sequence_as(self.structured_outputs, self._results.specs)
-        return inspect.Signature(parameters, return_annotation=output)
+        return FunctionType(parameters, return_annotation=output)
 
     def pretty_printed_signature(self, verbose: bool = True) -> str:
         """Describes the parameters and the results, and with `verbose` the captures too."""
@@ -171,3 +194,39 @@ class ConcreteFunction(TrackableFunction):
 
     def __repr__(self) -> str:
         return f"<ConcreteFunction {self.function_type} at {id(self):#x}>"
+
+
+class AtomicFunction(Callable):
+    """The graph of a concrete function, to which each call gives the captured tensors too."""
+
+    def __init__(self, trace: ConcreteFunction) -> None:
+        self._trace = trace
+
+    @property
+    def name(self) -> bytes:
+        """The name of the graph."""
+        return self._trace.name
+
+    @property
+    def function_type(self) -> FunctionType:
+        """The parameters, annotated with the types that they were traced for."""
+        return self._trace.function_type
+
+    def call_with_captures(self, args: Any, kwargs: Any, captures: Any) -> Any:
+        """Runs the graph with `captures` in place of the function's `captured_inputs`."""
+        trace = self._trace
+        tensors = Feed(trace._pattern, trace._bind(tuple(args), kwargs)).tensors
+        return self.call_flat(*tensors, *captures)
+
+    def call_flat(self, *args: Any) -> Any:
+        """Runs the graph on the tensors of the arguments, followed by the captures."""
+        trace = self._trace
+        specs = [TensorSpec(x.shape, x.dtype) for x in trace.inputs]
+        if len(args) != len(specs):
+            raise TypeError(f"Expected inputs and captures that fit {specs}, but got {len(args)}.")
+        tensors = [spec.cast(value, None) for spec, value in zip(specs, args)]
+        count = len(trace._tracer.inputs)
+        return trace._results.pack(_core.Closure(trace._function, tensors[count:])(tensors[:count]))
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.call_with_captures(args, kwargs, [])

@@ -17,6 +17,8 @@ from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.type_spec import TypeSpec
 from tensorflow.python.function.arguments import Arguments, CallType, Feed, leaves
 from tensorflow.python.function.concrete_function import ConcreteFunction
+from tensorflow.python.function.function_type import Callable as GraphCallable
+from tensorflow.python.function.function_type import FunctionType
 from tensorflow.python.function.results import Results
 from tensorflow.python.function.trace_cache import TraceCache
 from tensorflow.python.function.trace_state import Trace
@@ -26,6 +28,7 @@ from tensorflow.python.trackable.base import TrackableFunction
 _MOST_SHORTCUTS = 1024
 
 
+@GraphCallable.register
 class Function(_core.Dispatcher, TrackableFunction):
     """A Python function that is traced into a graph for each kind of arguments that it gets."""
 
@@ -87,7 +90,7 @@ class Function(_core.Dispatcher, TrackableFunction):
             method._instance = reference
             method = methods.setdefault(key, method)
         bound = BoundFunction(method)
-        bound.__self__ = instance
+        vars(bound).update(__self__=instance, __doc__=self.__doc__, __module__=self.__module__)
         return bound
 
     @property
@@ -106,6 +109,17 @@ class Function(_core.Dispatcher, TrackableFunction):
     def input_signature(self) -> Any:
         """The specs that the leading arguments must fit, or None."""
         return self._input_signature
+
+    @property
+    def function_type(self) -> FunctionType:
+        """The parameters, annotated with the specs of the input signature."""
+        specs = iter(self._input_signature or ())
+        return FunctionType(
+            [
+                parameter.replace(annotation=next(specs, parameter.empty))
+                for parameter in inspect.signature(self.python_function).parameters.values()
+            ]
+        )
 
     def get_concrete_function(self, *args: Any, **kwargs: Any) -> ConcreteFunction:
         """Returns the trace for these arguments, in which specs may stand for tensors."""
@@ -160,9 +174,8 @@ class Function(_core.Dispatcher, TrackableFunction):
                 f"The input_signature of `{self._name}` has {len(specs)} items, but there are only "
                 f"{len(arguments.values)} arguments."
             )
-        parameters = self._signature.parameters if self._signature else {}
         for name in arguments.names[len(specs) :]:
-            if name not in parameters or parameters[name].default is inspect.Parameter.empty:
+            if name not in self._defaults():
                 raise TypeError(f"The input_signature of `{self._name}` has no spec for `{name}`.")
         for spec, value in zip(leaves(specs), leaves(arguments.values)) if check else ():
             if isinstance(value, (TypeSpec, Tensor)) and not spec.is_compatible_with(value):
@@ -269,7 +282,12 @@ class Function(_core.Dispatcher, TrackableFunction):
                         f"`{self._name}` changed its argument `{name}`, which a tf.function must "
                         "not: the caller would never see it. Change a copy, and return that."
                     )
-            return ConcreteFunction(trace.tracer, pattern, results), trace.created_variables
+            concrete = ConcreteFunction(trace.tracer, pattern, results, self._defaults())
+            return concrete, trace.created_variables
+
+    def _defaults(self) -> dict[str, Any]:
+        parameters = self._signature.parameters.values() if self._signature else ()
+        return {p.name: p.default for p in parameters if p.default is not p.empty}
 
 
 class BoundFunction(functools.partial[Any]):
@@ -282,8 +300,11 @@ class BoundFunction(functools.partial[Any]):
         if not inspect.ismethod(value) or value.__self__ is not self.func:
             return value
         method = BoundFunction(value)
-        method.__self__ = self.__self__
+        vars(method).update(__self__=self.__self__, __doc__=value.__doc__)
         return method
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(self.func, name, value)
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:

@@ -3,6 +3,7 @@ import copy
 import gc
 import inspect
 import logging
+import math
 import threading
 import weakref
 
@@ -240,6 +241,50 @@ def test_an_argument_whose_changes_cannot_be_seen_is_refused():
         tf.function(lambda items: len(items))({1})
     with pytest.raises(TypeError, match="no spec for `y`"):
         tf.function(lambda x, y: x + y, [tf.TensorSpec([])])(1.0, 2.0)
+
+
+def test_a_concrete_function_uses_defaults_and_checks_dtypes():
+    specs = [tf.TensorSpec([])] * 2
+    concrete = tf.function(lambda x, y=2.0: x * y, specs).get_concrete_function()
+    assert [concrete(3.0), concrete(3.0, 4.0)] == [6, 12]
+    with pytest.raises(tf.errors.InvalidArgumentError, match="`x` was traced as float32"):
+        concrete(tf.constant(1), tf.constant(1.0))
+
+
+def test_the_order_of_an_ordered_dict_selects_the_trace():
+    first = tf.function(lambda items: next(iter(items.values())))
+    a, b = tf.constant(1), tf.constant(2)
+    assert first(collections.OrderedDict(a=a, b=b)) == 1
+    assert first(collections.OrderedDict(b=b, a=a)) == 2
+
+
+def test_a_method_keeps_its_documentation_and_attributes():
+    class Layer:
+        @tf.function
+        def call(self):
+            """Its own words."""
+
+    layer = Layer()
+    layer.call.tag = 3
+    assert (layer.call.__doc__, layer.call.__module__) == ("Its own words.", __name__)
+    assert layer.call.tag == 3
+    assert not hasattr(Layer().call, "tag")
+
+
+@pytest.mark.parametrize(
+    ("use", "error", "advice"),
+    [
+        (lambda x: x.numpy(), AttributeError, "Return it from the function"),
+        (lambda x: [1, 2][x], TypeError, "rather than a list"),
+        (lambda x: math.sqrt(x), TypeError, "tf.math"),
+        (lambda x: f"{x:.2f}", TypeError, "tf.print"),
+        (lambda x: x in [1, 2], TypeError, "AutoGraph converted.*`in`"),
+        (lambda x: [-row for row in x], TypeError, "AutoGraph converted.*tf.unstack"),
+    ],
+)
+def test_asking_a_symbolic_tensor_for_its_value_says_what_to_do(use, error, advice):
+    with pytest.raises(error, match=f"no value until the graph runs.*{advice}"):
+        tf.function(use)(tf.constant(1))
 
 
 def test_setting_the_seed_restarts_a_functions_random_numbers():

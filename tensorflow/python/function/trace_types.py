@@ -2,58 +2,25 @@
 
 from __future__ import annotations
 
-import abc
 import enum
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from tensorflow.python.bindings import _core
 from tensorflow.python.framework.composite_tensor import CompositeTensor
 from tensorflow.python.framework.dtypes import DType
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.tensor_shape import TensorShape
 from tensorflow.python.framework.tensor_spec import TensorSpec
+from tensorflow.python.framework.trace_type import PlaceholderContext, TraceType
 from tensorflow.python.framework.type_spec import TypeSpec
 from tensorflow.python.structure.kinds import WRAPPER, Kind, kind_of
 from tensorflow.python.variables.resource_variable import ResourceVariable
 from tensorflow.python.variables.variable_spec import VariableSpec
 
 _PLAIN = (type(None), bool, int, str, bytes, range, enum.Enum, DType)
-
-
-class TraceType(abc.ABC):
-    """The type that an object's `__tf_tracing_type__` gives, which decides what shares a trace."""
-
-    @abc.abstractmethod
-    def is_subtype_of(self, other: TraceType) -> bool:
-        """Whether a trace made for `other` also serves this type."""
-
-    @abc.abstractmethod
-    def most_specific_common_supertype(self, others: Sequence[TraceType]) -> TraceType | None:
-        """Returns the narrowest type that covers this one and `others`, if there is one."""
-
-    @abc.abstractmethod
-    def placeholder_value(self, placeholder_context: Any) -> Any:
-        """Returns what stands for values of this type while tracing."""
-
-    def to_tensors(self, value: Any) -> list[Tensor]:
-        """Returns the tensors of a value, one for each placeholder that this type made."""
-        return []
-
-    def from_tensors(self, tensors: Iterator[Tensor]) -> Any:
-        """Builds a value, drawing as many tensors from the iterator as it needs."""
-        return self.placeholder_value(None)
-
-    def flatten(self) -> list[TensorSpec]:
-        """Returns the specs of the tensors that `to_tensors` gives."""
-        return []
-
-    def cast(self, value: Any, cast_context: Any) -> Any:
-        """Returns `value` converted to this type."""
-        return value
 
 
 class Literal:
@@ -115,7 +82,7 @@ class Literal:
 
 def container_kind(value: Any) -> Kind | None:
     """Returns the kind of a structure whose items are traced one by one, or None for a leaf."""
-    is_leaf = isinstance(value, range) or hasattr(type(value), "__tf_tracing_type__")
+    is_leaf = isinstance(value, (range, bytearray)) or hasattr(type(value), "__tf_tracing_type__")
     return None if is_leaf else kind_of(value, expand_composites=False)
 
 
@@ -130,7 +97,7 @@ def input_type(value: Any, specs_are_inputs: bool = False) -> Any:
         return TensorSpec(value.shape, value.dtype)
     if isinstance(value, (*_PLAIN, TensorShape)) and not isinstance(value, np.generic):
         return None
-    if isinstance(value, (TypeSpec, TraceType)):
+    if isinstance(value, TraceType):
         return value if specs_are_inputs else None
     if type(value) is ResourceVariable:
         return VariableSpec(value.shape, value.dtype, value.trainable)
@@ -142,21 +109,8 @@ def input_type(value: Any, specs_are_inputs: bool = False) -> Any:
     return None
 
 
-def placeholder_for(trace_type: Any, name: str, example: Any = None) -> Any:
-    """Adds the inputs for a type to the current trace, and returns what stands for the argument.
-
-    What a resource or a variant holds is taken from `example`, if that is a value of the type.
-    """
-    tracer = _core.current_tracer()
-    if isinstance(trace_type, VariableSpec):
-        return trace_type.from_tensors(iter([trace_type.add_handle(tracer, name)]))
-    if not isinstance(trace_type, TypeSpec):
-        return trace_type.placeholder_value(None)
-    specs = trace_type.flatten()
-    has_objects = not all(spec.dtype.is_numpy_compatible for spec in specs)
-    is_value = example is not None and not isinstance(example, TypeSpec)
-    examples = trace_type.to_tensors(example) if has_objects and is_value else [None] * len(specs)
-    return trace_type.from_tensors(
-        tracer.add_input(spec.dtype, spec.shape, spec.name or name, like)
-        for spec, like in zip(specs, examples)
-    )
+def placeholder_for(trace_type: TraceType, name: str, example: Any = None) -> Any:
+    """Adds the inputs for a type to the current trace, and returns what stands for the argument."""
+    # The example is of no use to the specs that a user's own type is made of.
+    is_value = isinstance(trace_type, TypeSpec) and not isinstance(example, TypeSpec)
+    return trace_type.placeholder_value(PlaceholderContext(name, example if is_value else None))

@@ -40,13 +40,15 @@ class VariableSpec(DenseSpec):
     def _from_components(self, components: Any) -> ResourceVariable:
         return ResourceVariable._of_handle(components[0], self._shape, self._dtype, self.trainable)
 
-    def add_handle(self, tracer: Any, name: str) -> Tensor:
-        """Adds an input for such a variable's handle."""
+    def placeholder_value(self, placeholder_context: Any) -> ResourceVariable:
+        """Returns a variable whose handle is a new input of the function that is being traced."""
         from tensorflow.python.framework import raw
 
         with _core.TraceScope(None):
             example = raw.VarHandleOp(self._dtype, self._shape)
-        return tracer.add_input(dtypes.resource, [], name, example)
+        name = placeholder_context.naming_scope
+        handle = _core.current_tracer().add_input(dtypes.resource, [], name, example)
+        return self._from_components([handle])
 
     def from_tensors(self, tensors: Iterator[Any]) -> ResourceVariable:
         """Returns a variable that uses the next tensor as its handle."""
