@@ -17,6 +17,7 @@ from tensorflow.python.function.trace_types import (
     container_kind,
     input_type,
 )
+from tensorflow.python.variables.resource_variable import ResourceVariable
 
 
 class Arguments:
@@ -46,6 +47,10 @@ class Arguments:
         """Returns arguments with `replace(name, leaf)` in place of each leaf."""
         values = [_map(value, name, replace) for name, value in zip(self.names, self.values)]
         return Arguments(self.names, values, self.positional)
+
+    def variable_handles(self) -> list[int]:
+        """Returns the id of the handle of each variable among the leaves."""
+        return [leaf.handle._id for leaf in leaves(self.values) if type(leaf) is ResourceVariable]
 
     def for_call(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         """Returns `args` and `kwargs`."""
@@ -77,8 +82,10 @@ class CallType:
         self,
         arguments: Arguments,
         specs_are_inputs: bool,
+        variables_are_inputs: bool,
         on_death: Callable[[Any], None] | None = None,
     ) -> None:
+        self._variables_are_inputs = variables_are_inputs
         self._specs_are_inputs, self._on_death = specs_are_inputs, on_death
         self.types: list[Any] = []
         # For each leaf in order: its Literal, or None if it is an input.
@@ -95,6 +102,8 @@ class CallType:
             children = tuple(map(self._outline, kind.children(value)))
             return cls, tuple(kind.keys(value)), Literal(extra), children
         trace_type = input_type(value, self._specs_are_inputs)
+        if type(value) is ResourceVariable and not self._variables_are_inputs:
+            trace_type = None
         literal = Literal(value, self._on_death) if trace_type is None else None
         self.literals.append(literal)
         if literal is None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import functools
 import inspect
@@ -67,6 +68,7 @@ class Function(_core.Dispatcher, TrackableFunction):
         self._of_instances: dict[int, Function] = {}
         self._signature: inspect.Signature | None = None
         self._tracing_count = 0
+        self._variables_are_inputs = True
         self._lock = threading.RLock()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -193,7 +195,8 @@ class Function(_core.Dispatcher, TrackableFunction):
             filter_traceback(error)
             raise
         feed = Feed(trace._pattern, arguments)
-        if summary is not None:
+        # An enclosing function may be traced again with other variables, which must be checked.
+        if summary is not None and not (_core.current_tracer() and arguments.variable_handles()):
             self._add_shortcut(trace, feed, *summary)
         return trace._call_flat(feed.tensors)
 
@@ -236,7 +239,30 @@ class Function(_core.Dispatcher, TrackableFunction):
             if (living := cache()) is not None:
                 living.drop_dead()
 
-        call = CallType(arguments, has_specs, on_death)
+        handles = arguments.variable_handles()
+
+        def find(variables_are_inputs: bool) -> ConcreteFunction:
+            call = CallType(arguments, has_specs, variables_are_inputs, on_death)
+            return self._find_or_trace_call(call, arguments, actual, exactly)
+
+        # Placeholders let variables share a trace. But a tape takes one that arrives twice for
+        # two, and a table of slots knows no placeholder. Then the variables go in themselves.
+        if not handles or not self._variables_are_inputs or len(set(handles)) < len(handles):
+            return find(False)
+        with contextlib.suppress(Exception):  # Any other mistake is raised again below.
+            trace = find(True)
+            if {outer._id for outer in trace.captured_inputs}.isdisjoint(handles):
+                return trace
+            with self._lock:
+                self._cache.discard(trace)
+        trace = find(False)
+        self._variables_are_inputs = False
+        shortcuts.clear()
+        return trace
+
+    def _find_or_trace_call(
+        self, call: CallType, arguments: Arguments, actual: Arguments | None, exactly: bool
+    ) -> ConcreteFunction:
         with self._lock:
             trace = self._cache.find(call, exactly and not self._reduce_retracing)
             if trace is not None:

@@ -251,6 +251,34 @@ def test_a_concrete_function_uses_defaults_and_checks_dtypes():
         concrete(tf.constant(1), tf.constant(1.0))
 
 
+def test_variables_that_are_only_passed_share_a_trace():
+    increment = tf.function(lambda variable: variable.assign_add(1))
+    assert [increment(tf.Variable(value)) for value in (1, 5, 9)] == [2, 6, 10]
+    assert traces(increment) == 1
+
+
+@pytest.mark.parametrize("wrap", [tf.function, lambda f: tf.function(tf.function(f))])
+def test_a_variable_is_itself_however_it_reaches_the_function(wrap):
+    a, b = tf.Variable(2.0), tf.Variable(5.0)
+
+    def slope(loss, *variables):
+        with tf.GradientTape() as tape:
+            value = loss(*variables)
+        return tape.gradient(value, variables[0]) + 0
+
+    captured = wrap(lambda x: slope(lambda _: a * a * b, x))
+    assert [captured(x) for x in (a, b, a, b)] == [20, 4, 20, 4]
+    both = wrap(lambda x: slope(lambda x: x * a, x))
+    assert [both(x) for x in (a, b, a, b)] == [4, 2, 4, 2]
+    twice = wrap(lambda x, y: slope(tf.multiply, x, y))
+    assert [twice(a, a), twice(b, b), twice(a, b)] == [4, 10, 5]
+    quiet = wrap(lambda x: tf.function(lambda y: slope(lambda y: y * a, y))(x))
+    assert [quiet(a), quiet(b)] == [4, 2]
+    slots = {a.ref(): 10, b.ref(): 20}
+    lookup = wrap(lambda x: slots[x.ref()])
+    assert [lookup(x) for x in (a, b, a)] == [10, 20, 10]
+
+
 def test_the_order_of_an_ordered_dict_selects_the_trace():
     first = tf.function(lambda items: next(iter(items.values())))
     a, b = tf.constant(1), tf.constant(2)

@@ -56,6 +56,11 @@ class TraceCache:
         if any(literal is not None and literal.by_identity for literal in call.literals):
             self._weak.append(call)
 
+    def discard(self, trace: ConcreteFunction) -> None:
+        """Drops one trace."""
+        for outline, traces in list(self._traces.items()):
+            self._traces[outline] = {key: kept for key, kept in traces.items() if kept is not trace}
+
     def drop_dead(self) -> None:
         """Drops the traces that were made for objects that have since died."""
         calls, self._weak = self._weak, []
