@@ -255,6 +255,7 @@ def test_variables_that_are_only_passed_share_a_trace():
     increment = tf.function(lambda variable: variable.assign_add(1))
     assert [increment(tf.Variable(value)) for value in (1, 5, 9)] == [2, 6, 10]
     assert traces(increment) == 1
+    assert tf.function(lambda variable: variable.name)(tf.Variable(1, name="step")) == b"step:0"
 
 
 @pytest.mark.parametrize("wrap", [tf.function, lambda f: tf.function(tf.function(f))])

@@ -48,7 +48,10 @@ class VariableSpec(DenseSpec):
             example = raw.VarHandleOp(self._dtype, self._shape)
         name = placeholder_context.naming_scope
         handle = _core.current_tracer().add_input(dtypes.resource, [], name, example)
-        return self._from_components([handle])
+        variable = self._from_components([handle])
+        if placeholder_context.example is not None:
+            variable._shared_name = placeholder_context.example._shared_name
+        return variable
 
     def from_tensors(self, tensors: Iterator[Any]) -> ResourceVariable:
         """Returns a variable that uses the next tensor as its handle."""
