@@ -60,16 +60,25 @@ def tf_core_client(name, srcs, deps, copts = [], data = [], **kwargs):
 
     Args:
       name: The file's name.
-      srcs: C++ sources and private headers.
+      srcs: C++ sources and private headers. They are compiled as one unit, because pybind11 alone
+        takes ten seconds in each. So their private names must differ.
       deps: C++ libraries. Those under tensorflow/core and tensorflow/c give only their headers.
       copts: Compiler options for `srcs`.
       data: Files needed at run time.
       **kwargs: Common attributes, such as visibility.
     """
     _without_core(name = name + ".deps", deps = deps)
+    sources = [src for src in srcs if src.endswith(".cc")]
+    includes = ["'#include \"%s/%s\"'" % (native.package_name(), src) for src in sources]
+    native.genrule(
+        name = name + ".joined",
+        outs = [name + ".cc"],
+        cmd = "printf '%s\\n' " + " ".join(includes) + " > $@",
+    )
     cc_library(
         name = name + ".objects",
-        srcs = srcs,
+        srcs = [name + ".cc"],
+        textual_hdrs = srcs,
         copts = copts,
         deps = [name + ".deps"],
         alwayslink = True,

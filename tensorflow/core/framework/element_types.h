@@ -68,9 +68,9 @@ To ConvertElement(From value) {
 //   VisitDType<kFloating>(x.dtype(), [&]<typename T>() { Scale(x.data<T>(), count); });
 template <DTypeSet kSet, typename Visitor>
 decltype(auto) VisitDType(DType dtype, Visitor&& visitor) {
-#define RF_VISIT(name, T)                                                     \
-  if constexpr (kSet.contains(DType::name)) {                                 \
-    if (dtype == DType::name) return visitor.template operator()<T>();        \
+#define RF_VISIT(name, T)                                              \
+  if constexpr (kSet.contains(DType::name)) {                          \
+    if (dtype == DType::name) return visitor.template operator()<T>(); \
   }
   RF_VISIT(kFloat32, float)
   RF_VISIT(kInt32, int32_t)

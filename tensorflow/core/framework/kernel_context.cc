@@ -82,7 +82,7 @@ Ref<Object> KernelContext::State(FunctionRef<Ref<Object>()> make) {
 
 AttrValue NewKernelState() { return MakeRef<NodeState>(); }
 
-void ClearEagerKernelStates() {
+void ClearKernelStates() {
   std::lock_guard lock(state_mutex);
   EagerStates().clear();
   ++generation;

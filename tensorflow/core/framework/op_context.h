@@ -135,7 +135,7 @@ class KernelContext : public ShapeContext {
 inline constexpr std::string_view kStateAttr = "_state";
 AttrValue NewKernelState();
 
-// Forgets the state of eager kernels, as setting the global seed must.
-void ClearEagerKernelStates();
+// Makes every kernel's state start anew, as setting the global seed must.
+void ClearKernelStates();
 
 }  // namespace rillflow

@@ -69,11 +69,14 @@ class Tensor {
   }
 
   // Whether nothing else can see this memory, so that it may be overwritten.
-  bool is_unshared() const { return buffer_ && buffer_->HasOneReference() && buffer_->is_private(); }
+  bool is_unshared() const {
+    return buffer_ && buffer_->HasOneReference() && buffer_->is_private();
+  }
 
   // The same data under a shape with as many elements.
   Tensor Reshaped(Shape shape) const;
-  // The elements from `offset` on, under `shape`, sharing the data. Throws if they run past the end.
+  // The elements from `offset` on, under `shape`, sharing the data. Throws if they run past the
+  // end.
   Tensor View(int64_t offset, Shape shape) const;
   Tensor Clone() const;
 

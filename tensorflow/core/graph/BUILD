@@ -11,7 +11,6 @@ tf_cc_library(
     hdrs = [
         "function.h",
         "graph.h",
-        "spare_ids.h",
     ],
     deps = ["//tensorflow/core/framework:op"],
 )

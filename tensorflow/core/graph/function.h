@@ -44,6 +44,7 @@ class Function : public RefCounted {
 
   std::string name_;
   Ref<Graph> graph_;
+  GraphOwner owner_{graph_};
   std::vector<Output> inputs_;
   std::vector<Output> outputs_;
   std::vector<Node*> nodes_;

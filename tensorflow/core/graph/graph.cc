@@ -3,14 +3,16 @@
 #include <algorithm>
 #include <atomic>
 
-#include "tensorflow/core/graph/spare_ids.h"
-
 namespace rillflow {
 namespace {
 
 bool HoldsFunction(const AttrValue& value) {
   if (value.kind() != AttrKind::kList) return value.kind() == AttrKind::kFunction;
   return !value.as_list().empty() && HoldsFunction(value.as_list()[0]);
+}
+
+bool HoldsReference(const AttrValue& value) {
+  return value.kind() == AttrKind::kObject || HoldsFunction(value);
 }
 
 }  // namespace
@@ -53,6 +55,20 @@ std::string Graph::UniqueName(const std::string& wanted) {
   for (;; ++uses) {
     std::string name = wanted + "_" + std::to_string(uses - 1);
     if (name_uses_.try_emplace(name, 1).second) return name;
+  }
+}
+
+GraphOwner::GraphOwner(Ref<Graph> graph) : graph_(std::move(graph)) {
+  ++std::atomic_ref(graph_->owners_);
+}
+
+GraphOwner::~GraphOwner() {
+  if (--std::atomic_ref(graph_->owners_) > 0) return;
+  for (const auto& node : graph_->nodes_) {
+    if (std::ranges::none_of(node->attrs, HoldsReference, &Attr::value)) continue;
+    for (const auto& [name, value] : Attrs(node->attrs)) {
+      if (HoldsReference(value)) node->attrs.Remove(name);
+    }
   }
 }
 

@@ -24,6 +24,10 @@ struct Origin : RefCounted {
   const std::string function;
 };
 
+// A node that holds a function has this many value ids. Differentiating it without a tape adds
+// outputs for its intermediates, and a node's ids must be consecutive.
+inline constexpr int kIdsOfFunctionalNode = 1 << 20;
+
 struct Node;
 
 struct Output {
@@ -73,10 +77,27 @@ class Graph : public RefCounted {
   std::string UniqueName(const std::string& wanted);
 
  private:
+  friend class GraphOwner;
+
+  int owners_ = 0;
   std::string name_;
   std::vector<std::unique_ptr<Node>> nodes_;
   std::unordered_map<std::string_view, Node*> by_name_;
   std::unordered_map<std::string, int> name_uses_;
+};
+
+// A reference through which a graph can still be extended or run: a tracer's or a function's.
+//
+// A node's attribute may hold a Python closure over the graph's own tensors, a cycle that Python's
+// collector cannot see. So when the last owner goes, the nodes let go of objects and functions.
+class GraphOwner {
+ public:
+  explicit GraphOwner(Ref<Graph> graph);
+  GraphOwner(const GraphOwner&) = delete;
+  ~GraphOwner();
+
+ private:
+  Ref<Graph> graph_;
 };
 
 // Adds to the error's message where the node was made.

@@ -69,9 +69,9 @@ template <typename... Args>
 
 // Throws an invalid-argument error. The runtime adds the op's name. The message's arguments are
 // evaluated only on failure.
-#define RF_REQUIRE(condition, ...)                                      \
-  do {                                                                  \
-    if (!(condition)) [[unlikely]]                                      \
+#define RF_REQUIRE(condition, ...)                                        \
+  do {                                                                    \
+    if (!(condition)) [[unlikely]]                                        \
       ::rillflow::Throw(::rillflow::Code::kInvalidArgument, __VA_ARGS__); \
   } while (false)
 

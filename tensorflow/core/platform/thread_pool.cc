@@ -194,7 +194,9 @@ void SplitAmongThreads(int64_t count, int64_t grain, FunctionRef<void(int64_t, i
   const int64_t grains = (count - 1) / grain + 1;
   // Several ranges per thread, so that one that starts late does not hold up the rest.
   const int64_t ranges = std::min<int64_t>(grains, 4 * threads);
-  auto start = [&](int64_t i) { return (grains / ranges * i + std::min(i, grains % ranges)) * grain; };
+  auto start = [&](int64_t i) {
+    return (grains / ranges * i + std::min(i, grains % ranges)) * grain;
+  };
   ParallelTasks(ranges, [&](int64_t i) { body(start(i), std::min(start(i + 1), count)); });
 }
 

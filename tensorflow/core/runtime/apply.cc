@@ -7,6 +7,7 @@
 #include "tensorflow/core/runtime/context.h"
 #include "tensorflow/core/runtime/gradients.h"
 #include "tensorflow/core/runtime/host_language.h"
+#include "tensorflow/core/runtime/small_elementwise.h"
 #include "tensorflow/core/runtime/tape.h"
 #include "tensorflow/core/runtime/tracer.h"
 
@@ -44,7 +45,8 @@ bool IsLong(const KernelContext& kernel) {
          (elements >= kElementsWorthSuspending && !kernel.op().has(kView));
 }
 
-Values RunKernel(Device& device, const OpDef& op, ValueSpan inputs, const Attrs& attrs) {
+[[gnu::noinline]] Values RunKernel(Device& device, const OpDef& op, ValueSpan inputs,
+                                   const Attrs& attrs) {
   SmallVector<const Tensor*, 6> tensors;
   std::vector<Tensor> copies;
   for (const Value& input : inputs) {
@@ -78,6 +80,13 @@ Values Dispatch(ThreadState& thread, const OpDef& op, ValueSpan inputs, const At
     if (context.log_placement.load(std::memory_order_relaxed)) {
       std::fputs(StrCat("Executing op ", op.name, " in device ", device.name(), "\n").c_str(),
                  stderr);
+    }
+    if (op.has(kElementwise) && attrs.empty() && device.uses_host_memory()) {
+      if (Value result = TrySmallElementwise(op, inputs, device)) {
+        Values outputs;
+        outputs.push_back(std::move(result));
+        return outputs;
+      }
     }
     if (!device.is_custom()) return RunKernel(device, op, inputs, attrs);
     const ScopedAssignment<Device*> outside(thread.device, nullptr);

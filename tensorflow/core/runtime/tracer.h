@@ -50,6 +50,7 @@ class Tracer : public RefCounted {
   Value AddPlaceholder(const ValueInfo& info, std::string_view name);
 
   Ref<Graph> graph_;
+  GraphOwner owner_{graph_};
   Ref<Tracer> parent_;
   std::vector<Value> inputs_;
   std::vector<Capture> captures_;

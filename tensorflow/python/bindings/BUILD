@@ -6,7 +6,10 @@ tf_py_extension(
         "*.cc",
         "*.h",
     ]),
-    copts = ["-Wno-invalid-offsetof"],
+    copts = [
+        "-Wno-invalid-offsetof",
+        "-Wno-subobject-linkage",  # It takes an included source for a header.
+    ],
     deps = [
         "//tensorflow/core/batching:vectorize",
         "//tensorflow/core/compiler",

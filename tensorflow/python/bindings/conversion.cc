@@ -10,12 +10,10 @@ namespace {
 PythonName resource_variable("variables.resource_variable", "ResourceVariable");
 PythonName convert_object("framework.conversion", "convert_object");
 
-Value ReadVariable(py::handle variable) {
+Value ReadVariable(py::handle variable, const Value& handle) {
   static const OpDef& read = GetOp("ReadVariableOp");
-  static PyObject* handle_name = PyUnicode_InternFromString("_handle");
   static PyObject* dtype_name = PyUnicode_InternFromString("_dtype");
-  return Apply(read, {ToValue(py::getattr(variable, handle_name))},
-               {{"dtype", DTypeFromPython(py::getattr(variable, dtype_name))}})[0];
+  return Apply(read, {handle}, {{"dtype", DTypeFromPython(py::getattr(variable, dtype_name))}})[0];
 }
 
 // Stacks a sequence that holds tensors. Its plain data takes the dtype of the first tensor.
@@ -76,9 +74,15 @@ RF_BINDINGS(Conversion) {
 
 }  // namespace
 
+Value VariableHandle(py::handle object) {
+  static PyObject* name = PyUnicode_InternFromString("_handle");
+  if (Py_TYPE(object.ptr()) != resource_variable.type()) return {};
+  return ToValue(py::getattr(object, name));
+}
+
 Value TensorLikeToValue(py::handle object, DType dtype) {
   if (IsTensor(object)) return Unwrap(object);
-  if (Py_TYPE(object.ptr()) == resource_variable.type()) return ReadVariable(object);
+  if (const Value handle = VariableHandle(object)) return ReadVariable(object, handle);
   if (!IsTensorLike(object)) return {};
   const py::object tensor = (*convert_object)(object, DTypeToPython(dtype));
   if (!IsTensor(tensor)) {

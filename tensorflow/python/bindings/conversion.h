@@ -10,7 +10,10 @@ namespace rillflow::python {
 Value ToValue(py::handle object, DType dtype = DType::kInvalid, bool is_hint = false,
               std::string_view name = {});
 
-// The same if the object is tensor-like, and otherwise no value.
+// The handle of a plain tf.Variable. No value for anything else, subclasses included.
+Value VariableHandle(py::handle object);
+
+// ToValue if the object is tensor-like, and otherwise no value.
 Value TensorLikeToValue(py::handle object, DType dtype = DType::kInvalid);
 
 }  // namespace rillflow::python

@@ -10,8 +10,6 @@
 namespace rillflow::python {
 namespace {
 
-PythonName resource_variable("variables.resource_variable", "ResourceVariable");
-
 bool runs_eagerly = false;
 
 // A function with the values that it captured.
@@ -71,19 +69,13 @@ class ArgumentKey {
       return true;
     }
     if (IsNumpyArray(object)) return AddTensor('t', object, NumpyDType(object), NumpyShape(object));
-    if (type == resource_variable.type()) {
-      const Value handle = HandleOf(object);
+    if (const Value handle = VariableHandle(object)) {
       const Contents contents = handle.info().contents;
       return contents.size() == 1 && AddTensor(handle.is_trainable() ? 'v' : 'u', object,
                                                contents[0].dtype, contents[0].shape);
     }
     unknown.push_back(object);
     return Append('a', object);
-  }
-
-  static Value HandleOf(PyObject* variable) {
-    static PyObject* name = PyUnicode_InternFromString("_handle");
-    return ToValue(py::getattr(variable, name));
   }
 
   SmallVector<char, 256> bytes;
@@ -142,7 +134,7 @@ py::object TakeShortcut(const py::object& entry, const ArgumentKey& key) {
     const py::object& source = key.tensors[place];
     const DType dtype = shortcut.closure->input_dtype(inputs.size());
     const bool wants_handle = dtype == DType::kResource && !IsTensor(source);
-    inputs.push_back(wants_handle ? ArgumentKey::HandleOf(source.ptr()) : ToValue(source, dtype));
+    inputs.push_back(wants_handle ? VariableHandle(source) : ToValue(source, dtype));
   }
   Values outputs = shortcut.closure->Call(std::move(inputs));
   const py::handle pack = PyTuple_GET_ITEM(entry.ptr(), 1);
@@ -170,11 +162,12 @@ PyObject* Dispatch(PyObject* object, PyObject* arguments, PyObject* keywords) {
   });
 }
 
-PyMemberDef members[] = {{"_calls", T_LONGLONG, offsetof(DispatcherObject, calls), READONLY}, {}};
+PyMemberDef dispatcher_members[] = {
+    {"_calls", T_LONGLONG, offsetof(DispatcherObject, calls), READONLY}, {}};
 
 RF_BINDINGS(FunctionCalls) {
   PyType_Slot slots[] = {
-      {Py_tp_call, reinterpret_cast<void*>(Dispatch)}, {Py_tp_members, members}, {}};
+      {Py_tp_call, reinterpret_cast<void*>(Dispatch)}, {Py_tp_members, dispatcher_members}, {}};
   PyType_Spec spec = {"tensorflow.python.bindings._core.Dispatcher", sizeof(DispatcherObject), 0,
                       Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
   module.attr("Dispatcher") = Own(PyType_FromSpec(&spec));

@@ -226,7 +226,7 @@ PyObject* Describe(PyObject* self) {
   });
 }
 
-PyMemberDef members[] = {
+PyMemberDef op_call_members[] = {
     {"__vectorcalloffset__", T_PYSSIZET, offsetof(OpCallObject, vectorcall), READONLY},
     {"keywords", T_OBJECT, offsetof(OpCallObject, keywords), READONLY},
     {}};
@@ -234,7 +234,7 @@ PyMemberDef members[] = {
 RF_BINDINGS(OpCalls) {
   PyType_Slot slots[] = {{Py_tp_call, reinterpret_cast<void*>(PyVectorcall_Call)},
                          {Py_tp_repr, reinterpret_cast<void*>(Describe)},
-                         {Py_tp_members, members},
+                         {Py_tp_members, op_call_members},
                          {}};
   PyType_Spec spec = {"tensorflow.python.bindings._core.OpCall", sizeof(OpCallObject), 0,
                       Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_VECTORCALL | Py_TPFLAGS_IMMUTABLETYPE |

@@ -3,6 +3,7 @@
 #include "tensorflow/core/platform/allocator.h"
 #include "tensorflow/core/platform/thread_pool.h"
 #include "tensorflow/core/runtime/context.h"
+#include "tensorflow/core/runtime/small_elementwise.h"
 #include "tensorflow/python/bindings/casters.h"
 
 namespace rillflow::python {
@@ -12,7 +13,7 @@ PyObject* ExecutingEagerly(PyObject*, PyObject*) {
   return PyBool_FromLong(!ThreadState::Get().tracer);
 }
 
-PyMethodDef functions[] = {{"executing_eagerly", ExecutingEagerly, METH_NOARGS}, {}};
+PyMethodDef mode_functions[] = {{"executing_eagerly", ExecutingEagerly, METH_NOARGS}, {}};
 
 void DefineFlag(py::module_& module, const std::string& name, std::atomic<bool>& flag) {
   module.def(name.c_str(), [&flag] { return flag.load(); });
@@ -20,7 +21,7 @@ void DefineFlag(py::module_& module, const std::string& name, std::atomic<bool>&
 }
 
 RF_BINDINGS(Settings) {
-  if (PyModule_AddFunctions(module.ptr(), functions) < 0) throw py::error_already_set();
+  if (PyModule_AddFunctions(module.ptr(), mode_functions) < 0) throw py::error_already_set();
   Context& context = Context::Default();
   constexpr auto kBorrowed = py::return_value_policy::reference;
   py::class_<Device>(module, "Device")
@@ -40,7 +41,7 @@ RF_BINDINGS(Settings) {
   module.def("name_scope", [] { return ThreadState::Get().name_scope; });
   module.def("set_name_scope",
              [](std::string scope) { ThreadState::Get().name_scope = std::move(scope); });
-  module.def("clear_kernel_states", ClearEagerKernelStates);
+  module.def("clear_kernel_states", ClearKernelStates);
   module.def("describe_object", [](const Value& value) {
     const Object* object = value.tensor().object_or_null();
     return object ? object->Describe() : ToString(value.tensor());
@@ -54,7 +55,10 @@ RF_BINDINGS(Settings) {
   });
   module.def("reset_peak_memory", ResetPeakMemory);
   module.def("simd_targets", SimdTargets);
-  module.def("force_simd_target", ForceSimdTarget);
+  module.def("force_simd_target", [](std::string_view name) {
+    ForceSimdTarget(name);
+    ForgetElementwiseLoops();
+  });
 }
 
 }  // namespace

@@ -15,14 +15,32 @@ PythonName symbolic_tensor("framework.symbolic_tensor", "SymbolicTensor");
 
 TensorObject& Self(PyObject* object) { return *reinterpret_cast<TensorObject*>(object); }
 
+// Freed tensor objects, kept for reuse under the GIL.
+PyObject* spare_objects[64];
+int spare_count = 0;
+
 void Deallocate(PyObject* object) {
   PyTypeObject* type = Py_TYPE(object);
   PyObject_GC_UnTrack(object);
   if (Self(object).weak_references) PyObject_ClearWeakRefs(object);
   Py_CLEAR(Self(object).dict);
   Self(object).value.~Value();
-  type->tp_free(object);
+  if (type->tp_dealloc == Deallocate && spare_count < std::ssize(spare_objects)) {
+    spare_objects[spare_count++] = object;
+  } else {
+    type->tp_free(object);
+  }
   Py_DECREF(type);
+}
+
+// A tensor of one of our own two classes, without its value.
+PyObject* AllocateTensor(PyTypeObject* type) {
+  // They add no state, so Python's general deallocator for subclasses has nothing to do.
+  type->tp_dealloc = Deallocate;
+  if (spare_count == 0) return type->tp_alloc(type, 0);
+  PyObject* object = PyObject_Init(spare_objects[--spare_count], type);
+  PyObject_GC_Track(object);
+  return object;
 }
 
 int Traverse(PyObject* object, visitproc visit, void* arg) {
@@ -131,7 +149,7 @@ PyTypeObject* tensor_type = nullptr;
 py::object Wrap(Value value) {
   if (!value) return py::none();
   PyTypeObject* type = value.is_symbolic() ? symbolic_tensor.type() : eager_tensor.type();
-  py::object object = Own(type->tp_alloc(type, 0));
+  py::object object = Own(AllocateTensor(type));
   new (&Self(object.ptr()).value) Value(std::move(value));
   return object;
 }

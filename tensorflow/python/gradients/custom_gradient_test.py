@@ -1,3 +1,7 @@
+import functools
+import gc
+import weakref
+
 import numpy as np
 import pytest
 
@@ -49,3 +53,25 @@ def test_mistakes_in_the_gradient_function_are_reported():
         gradients(lambda: tf.custom_gradient(lambda x: (x, lambda g: (g, g)))(x), x)
     with pytest.raises(ZeroDivisionError):
         gradients(lambda: tf.custom_gradient(lambda x: (x, lambda g: 1 / 0))(x), x)
+
+
+@pytest.mark.parametrize("in_branch", [False, True])
+def test_a_dropped_function_frees_its_gradient_closures(in_branch):
+    closures = []
+
+    def body(x):
+        doubled = x * 2
+
+        @tf.custom_gradient
+        def scaled(y):
+            gradient = lambda upstream: upstream * doubled
+            closures.append(weakref.ref(gradient))
+            return y * 3, gradient
+
+        return tf.cond(x > 0, lambda: scaled(x), lambda: x) if in_branch else scaled(x)
+
+    function, x = tf.function(body), tf.constant(5.0)
+    assert gradients(functools.partial(function, x), x) == [10]
+    del function
+    gc.collect()
+    assert [closure() for closure in closures] == [None]

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "tensorflow/core/graph/spare_ids.h"
-
 namespace rillflow {
 namespace {
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "tensorflow/core/kernels/cpu/elementwise/cast.h"
-#include "tensorflow/core/ops/math/batching.h"
 #include "tensorflow/core/ops/list/summable.h"
+#include "tensorflow/core/ops/math/batching.h"
 #include "tensorflow/core/ops/math/formula_op.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
