@@ -35,6 +35,8 @@ def test_a_missing_device_is_the_cpu_only_under_soft_placement():
             pass
     finally:
         tf.config.set_soft_device_placement(True)
+    with pytest.raises(tf.errors.InvalidArgumentError, match="no device"), tf.device("/job:worker"):
+        pass
     with pytest.raises(ValueError, match="foo"), tf.device("foo"):
         pass
 

@@ -19,7 +19,7 @@ def _resolve(name: str | None) -> Any:
     index = inherited if spec.device_index is None else spec.device_index
     is_local = spec.job in (None, "localhost") and not spec.replica and not spec.task
     found = _core.find_device(f"{kind}:{index}") if is_local else None
-    if found is not None or _core.soft_placement():
+    if found is not None or (is_local and _core.soft_placement()):
         return found
     known = ", ".join(device.name for device in _core.devices())
     raise errors.InvalidArgumentError(None, None, f"There is no device {name}. There are: {known}")
