@@ -72,6 +72,7 @@ class BatchedGradient : public GradientOverride {
   }
 
   Ref<Graph> graph_;
+  GraphOwner owner_{graph_};
   const Node& node_;
   std::vector<bool> batched_inputs_;
   Ref<Bindings> bindings_;

@@ -2,6 +2,8 @@
 #include <Python.h>
 #include <structmember.h>
 
+#include <algorithm>
+
 #include "tensorflow/core/graph/function.h"
 #include "tensorflow/core/runtime/apply.h"
 #include "tensorflow/python/bindings/casters.h"
@@ -25,6 +27,20 @@ class Closure {
   }
 
   DType input_dtype(int i) const { return function_->inputs()[i].info().dtype; }
+
+  // Whether a variable is passed twice, or is passed and also captured. A trace with a placeholder
+  // for it would split its gradient.
+  bool HasAliases(ValueSpan inputs) const {
+    SmallVector<ValueId, 16> handles;
+    for (ValueSpan values : {inputs, ValueSpan(captured_)}) {
+      for (const Value& value : values) {
+        if (value.dtype() == DType::kResource) handles.push_back(value.id());
+      }
+      if (handles.empty()) return false;
+    }
+    std::ranges::sort(handles);
+    return std::ranges::adjacent_find(handles) != handles.end();
+  }
 
   Values Call(Values inputs) const {
     inputs.append(captured_);
@@ -125,7 +141,8 @@ struct DispatcherObject {
   PyObject_HEAD long long calls;
 };
 
-// `entry` is the shortcut, and what packs its results: None for a single tensor.
+// `entry` is the shortcut, and what packs its results: None for a single tensor. Gives null if
+// the shortcut does not suit these arguments after all.
 py::object TakeShortcut(const py::object& entry, const ArgumentKey& key) {
   const auto& shortcut = *static_cast<const Shortcut*>(
       PyCapsule_GetPointer(PyTuple_GET_ITEM(entry.ptr(), 0), nullptr));
@@ -136,13 +153,14 @@ py::object TakeShortcut(const py::object& entry, const ArgumentKey& key) {
     const bool wants_handle = dtype == DType::kResource && !IsTensor(source);
     inputs.push_back(wants_handle ? VariableHandle(source) : ToValue(source, dtype));
   }
+  if (shortcut.closure->HasAliases(inputs)) return {};
   Values outputs = shortcut.closure->Call(std::move(inputs));
   const py::handle pack = PyTuple_GET_ITEM(entry.ptr(), 1);
   return pack.is_none() ? Wrap(std::move(outputs[0])) : pack(WrapList(outputs));
 }
 
 PyObject* Dispatch(PyObject* object, PyObject* arguments, PyObject* keywords) {
-  return Guard([&] {
+  return Guard([&]() -> py::object {
     static PyObject* shortcuts_name = PyUnicode_InternFromString("_shortcuts");
     const py::handle self(object);
     ++reinterpret_cast<DispatcherObject*>(object)->calls;
@@ -152,7 +170,8 @@ PyObject* Dispatch(PyObject* object, PyObject* arguments, PyObject* keywords) {
     if (!runs_eagerly && key.Add(arguments) && (!has_keywords || key.Add(keywords))) {
       const py::bytes bytes(key.bytes.data(), key.bytes.size());
       if (PyObject* entry = PyDict_GetItem(py::getattr(self, shortcuts_name).ptr(), bytes.ptr())) {
-        return TakeShortcut(py::reinterpret_borrow<py::object>(entry), key);
+        py::object result = TakeShortcut(py::reinterpret_borrow<py::object>(entry), key);
+        if (result) return result;
       }
       summary = py::make_tuple(bytes, std::vector(key.tensors.begin(), key.tensors.end()),
                                std::vector(key.unknown.begin(), key.unknown.end()), key.is_ordered);

@@ -130,8 +130,9 @@ def test_stateful_ops_keep_program_order_and_run_though_unused():
     second = tf.Variable(0.0)
     assert step(second) == (1, 2)
     assert step(second) == (2, 3)
+    assert traces(step) == 1
     assert step(counter) == (3, 31)
-    assert (second, traces(step)) == (20, 1)
+    assert second == 20
 
 
 class Counter(tf.Module):
@@ -322,3 +323,16 @@ def test_setting_the_seed_restarts_a_functions_random_numbers():
     drawn = [function(), function()]
     tf.random.set_seed(1)
     np.testing.assert_allclose([*drawn, function()], [0.81269646, 0.8489425, 0.81269646], 1e-7)
+
+
+def test_a_repeated_call_notices_that_two_variables_have_become_one():
+    a, b, captured = tf.Variable(2.0), tf.Variable(5.0), tf.Variable(7.0)
+
+    @tf.function
+    def slope(first, second):
+        with tf.GradientTape() as tape:
+            product = first * second * captured
+        return tape.gradient(product, first)
+
+    for _ in range(2):
+        assert [slope(a, b), slope(a, a), slope(captured, b)] == [35, 28, 70]

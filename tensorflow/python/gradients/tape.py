@@ -119,9 +119,11 @@ class GradientTape:
         )
         flat_sources = nest.flatten(sources)
         watched = [watched_tensor(source) for source in flat_sources]
-        targets = [
-            watched_tensor(x) if is_resource_variable(x) else x for x in nest.flatten(target)
-        ]
+        targets = nest.flatten(target)
+        for i, variable in enumerate(targets):
+            if is_resource_variable(variable):
+                targets[i] = variable.handle
+                tape.watch(variable.handle)
         seeds = (
             [] if output_gradients is None else seeds_for(output_gradients, nest.flatten(target))
         )

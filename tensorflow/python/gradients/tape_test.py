@@ -10,6 +10,7 @@ def test_sources_keep_their_structure_and_may_be_unconnected():
         y = x * x * frozen + tf.stop_gradient(x)
     assert tape.gradient(y, {"x": x, "rest": [unused, frozen]}) == {"x": 12, "rest": [None, None]}
     assert tape.gradient(y, unused, unconnected_gradients="zero").numpy().tolist() == [0]
+    assert tape.gradient(x, x) == 1
     assert tape.gradient([y, y], x, output_gradients=[2.0, None]) == 36
     assert [v.ref() for v in tape.watched_variables()] == [x.ref()]
 
