@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstdlib>
 #include <mutex>
+#include <new>
 #include <vector>
 
 #include "tensorflow/core/platform/errors.h"
@@ -19,6 +20,13 @@ constexpr size_t kSmallestCached = 16 << 10;
 constexpr size_t kHugePage = 2 << 20;
 constexpr int64_t kLargestCache = int64_t{1} << 30;
 
+// Padding and reuse would hide overruns from the sanitizer.
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool kIsSanitized = true;
+#else
+constexpr bool kIsSanitized = false;
+#endif
+
 [[noreturn]] void ThrowOutOfMemory(size_t bytes) {
   Throw(Code::kResourceExhausted, "out of memory when allocating ", bytes, " bytes");
 }
@@ -29,7 +37,7 @@ struct SizeClass {
     const int shift = std::bit_width(request - 1) - 4;
     const size_t steps = ((request - 1) >> shift) + 1;
     index = shift * 8 + (steps - 9);
-    bytes = steps << shift;
+    bytes = kIsSanitized ? request : steps << shift;
   }
   int index;
   int64_t bytes;
@@ -123,7 +131,7 @@ class BlockCache {
   }
 
   const int64_t memory_limit_ = UsableMemory();
-  const int64_t cache_limit_ = std::min(kLargestCache, memory_limit_ / 8);
+  const int64_t cache_limit_ = kIsSanitized ? 0 : std::min(kLargestCache, memory_limit_ / 8);
   std::mutex mutex_;
   std::vector<FreeBlock> free_[61 * 8];
   MemoryStats stats_;
@@ -133,28 +141,20 @@ class BlockCache {
 }  // namespace
 
 void* Allocate(size_t bytes) {
-#ifndef __SANITIZE_ADDRESS__  // Padding and reuse would hide overruns from the sanitizer.
   if (bytes >= kSmallestCached) return BlockCache::Get().Take(bytes);
+  if (kIsSanitized) return ::operator new(bytes, std::align_val_t{kAlignment});
   // Aligned by hand: posix_memalign misses malloc's per-thread cache and is several times slower.
   void* base = std::malloc(bytes + kAlignment);
   if (!base) ThrowOutOfMemory(bytes);
   const uintptr_t aligned = (reinterpret_cast<uintptr_t>(base) + kAlignment) & ~(kAlignment - 1);
   reinterpret_cast<void**>(aligned)[-1] = base;
   return reinterpret_cast<void*>(aligned);
-#else
-  void* block = nullptr;
-  static const size_t limit = UsableMemory();
-  if (bytes > limit || posix_memalign(&block, kAlignment, bytes) != 0) ThrowOutOfMemory(bytes);
-  return block;
-#endif
 }
 
-void Deallocate(void* block, [[maybe_unused]] size_t bytes) {
-#ifndef __SANITIZE_ADDRESS__
+void Deallocate(void* block, size_t bytes) {
   if (bytes >= kSmallestCached) return BlockCache::Get().Give(block, bytes);
-  block = static_cast<void**>(block)[-1];
-#endif
-  std::free(block);
+  if (kIsSanitized) return ::operator delete(block, std::align_val_t{kAlignment});
+  std::free(static_cast<void**>(block)[-1]);
 }
 
 MemoryStats GetMemoryStats() { return BlockCache::Get().stats(); }
