@@ -10,6 +10,8 @@ tf_cc_library(
     ],
     deps = [
         "//tensorflow/core/kernels/cpu/elementwise:cast",
+        "//tensorflow/core/kernels/cpu/elementwise:chain",
+        "//tensorflow/core/kernels/cpu/elementwise:formula",
         "//tensorflow/core/runtime:executor",
     ],
 )

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <optional>
 
+#include "tensorflow/core/compiler/chains.h"
 #include "tensorflow/core/kernels/cpu/elementwise/repeat.h"
 #include "tensorflow/core/platform/allocator.h"
 #include "tensorflow/core/platform/thread_pool.h"
@@ -12,8 +13,9 @@ namespace rillflow {
 namespace {
 
 // Several registers, and a block of each input and output, fit the first-level cache together.
-constexpr int64_t kRegisterBytes = 2048;
-constexpr int64_t kStackBytes = 16 * kRegisterBytes;
+// A block of floats is a whole number of a chain's tiles.
+constexpr int64_t kRegisterBytes = 3584;
+constexpr int64_t kStackBytes = 8 * kRegisterBytes;
 constexpr int kMostOperands = 8;
 constexpr int64_t kCacheLine = 64;
 // Operands this large are unlikely to be in the second-level cache.
@@ -22,8 +24,10 @@ constexpr int64_t kLeastPrefetchedBytes = 256 << 10;
 }  // namespace
 
 FusedProgram::FusedProgram(const Shape& shape, std::span<const TensorType> inputs,
-                           std::span<const FusedOp> ops, std::span<const int> outputs)
+                           std::vector<FusedOp> ops, std::span<const int> outputs)
     : size_(shape.num_elements()), num_inputs_(inputs.size()) {
+  for (const FusedOp& op : ops) names_.push_back(op.node->op->name);
+  MergeChains(num_inputs_, ops, outputs);
   struct Held {
     int element_size;
     int place = -1;
@@ -66,8 +70,9 @@ FusedProgram::FusedProgram(const Shape& shape, std::span<const TensorType> input
   };
   for (int i = 0; i < ops.size(); ++i) {
     const FusedOp& op = ops[i];
+    if (!op.loop) continue;
     if (op.operands.size() > kMostOperands) Throw(Code::kInternal, "too many operands to fuse");
-    Instruction instruction{op.node, op.loop};
+    Instruction instruction{.node = op.node, .loop = op.loop, .scalars = op.links};
     for (int operand : op.operands) {
       int& place = values[operand].place;
       if (place < 0) {
@@ -102,7 +107,8 @@ FusedProgram::FusedProgram(const Shape& shape, std::span<const TensorType> input
   // Only some instructions touch memory, so the processor's own prefetching would come in bursts.
   // Each instruction asks for its share of the next block instead.
   const int64_t count = instructions_.size();
-  if (count > 2 && size_ >= kLeastPrefetchedBytes / widest && first_register <= 2 * kMostOperands) {
+  if (names_.size() > 2 && size_ >= kLeastPrefetchedBytes / widest &&
+      first_register <= 2 * kMostOperands) {
     prefetch_step_ = (block_ / count / 16 + 1) * 16;
   }
 }
@@ -208,7 +214,7 @@ void FusedProgram::RunRange(void* const* data, int64_t begin, int64_t end) const
 
 void FusedProgram::Run(void* const* data) const {
   if (size_ == block_) return RunRange(data, 0, size_);
-  const int64_t blocks_per_range = GrainForCost(2 * instructions_.size() * block_);
+  const int64_t blocks_per_range = GrainForCost(2 * names_.size() * block_);
   ParallelFor(size_, blocks_per_range * block_,
               [&](int64_t begin, int64_t end) { RunRange(data, begin, end); });
 }
@@ -216,14 +222,6 @@ void FusedProgram::Run(void* const* data) const {
 bool FusedProgram::CanOverwrite(int output, int input) const {
   const int place = num_inputs_ + output;
   return strides_[input] == strides_[place] && moments_[input] <= moments_[place];
-}
-
-std::string FusedProgram::Describe() const {
-  std::vector<std::string_view> names;
-  for (const Instruction& instruction : instructions_) {
-    if (instruction.loop) names.push_back(instruction.node->op->name);
-  }
-  return StrJoin(names, " ");
 }
 
 }  // namespace rillflow

@@ -15,12 +15,14 @@ struct FusedOp {
   Loop loop;
   SmallVector<int, 3> operands;
   DType dtype;
+  // For a chain of basic operations: its LinkBits.
+  unsigned links = 0;
 };
 
 class FusedProgram {
  public:
   // Each input broadcasts to `shape`, which is known and not empty. `outputs` are distinct results.
-  FusedProgram(const Shape& shape, std::span<const TensorType> inputs, std::span<const FusedOp> ops,
+  FusedProgram(const Shape& shape, std::span<const TensorType> inputs, std::vector<FusedOp> ops,
                std::span<const int> outputs);
 
   // `data` has the address of each input and then of each output.
@@ -30,7 +32,7 @@ class FusedProgram {
   bool CanOverwrite(int output, int input) const;
 
   // The ops' names, in order.
-  std::string Describe() const;
+  std::string Describe() const { return StrJoin(names_, " "); }
 
  private:
   // How to read a broadcast input: the sizes and strides of the merged axes, innermost first.
@@ -63,6 +65,7 @@ class FusedProgram {
   // How many elements of the next block each instruction prefetches.
   int64_t prefetch_step_ = 0;
   std::vector<Instruction> instructions_;
+  std::vector<std::string_view> names_;
   std::vector<Spread> spreads_;
   // For each input and output: the bytes per element, or zero if it is broadcast.
   std::vector<int> strides_;

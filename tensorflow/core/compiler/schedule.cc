@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "tensorflow/core/compiler/plan.h"
+#include "tensorflow/core/compiler/specialize.h"
 
 namespace rillflow {
 namespace {
@@ -27,11 +28,8 @@ LoopStep FindLoop(const Node& node) {
 
 // A fused program broadcasts as it reads, so it needs no broadcast copy of an operand.
 Output BeforeBroadcast(Output value) {
-  static const OpDef* const broadcast_to = FindOp("BroadcastTo");
-  static const OpDef* const fill = FindOp("Fill");
-  while (value.node->op == broadcast_to || value.node->op == fill) {
-    const Output source = value.node->inputs[value.node->op == fill];
-    const Output sizes = value.node->inputs[value.node->op != fill];
+  for (int side; (side = BroadcastSource(*value.node->op)) >= 0;) {
+    const Output source = value.node->inputs[side], sizes = value.node->inputs[1 - side];
     if (!IsStaticData(source.info()) || !sizes.info().constant()) break;
     value = source;
   }
@@ -197,7 +195,8 @@ class Scheduler {
       ops.push_back(std::move(op));
     }
     for (int member : members) items_[member].leader = -1;
-    step.program = std::make_unique<FusedProgram>(value.info().shape, input_types, ops, outputs);
+    step.program =
+        std::make_unique<FusedProgram>(value.info().shape, input_types, std::move(ops), outputs);
     plan_.steps.push_back(std::move(step));
   }
 

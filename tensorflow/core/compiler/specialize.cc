@@ -43,12 +43,14 @@ std::string KeyOf(const OpDef& op, const Attrs& attrs, ValueSpan inputs) {
   return key;
 }
 
-// Runs a pure op on constants, unless its result would be larger than they are.
+// Runs a pure op on constants, unless its result would be much larger than they are. A broadcast
+// is never worth storing: fused programs read its source instead.
 std::optional<std::vector<Tensor>> Evaluate(const OpDef& op, const Attrs& attrs, ValueSpan inputs,
                                             ValueSpan outputs) {
   if (!op.cpu || op.has(kMayBlock)) return std::nullopt;
   SmallVector<const Tensor*, 4> tensors;
-  int64_t room = 0;
+  constexpr int64_t kMostGrowth = 1 << 16;
+  int64_t room = BroadcastSource(op) < 0 ? kMostGrowth : 0;
   for (const Value& input : inputs) {
     if (!input.constant()) return std::nullopt;
     tensors.push_back(input.constant());
@@ -138,6 +140,12 @@ class Simplifier {
 };
 
 }  // namespace
+
+int BroadcastSource(const OpDef& op) {
+  static const OpDef* const broadcast_to = FindOp("BroadcastTo");
+  static const OpDef* const fill = FindOp("Fill");
+  return &op == broadcast_to ? 0 : &op == fill ? 1 : -1;
+}
 
 Ref<Function> Specialize(const Function& function, std::span<const Shape> input_shapes) {
   const auto tracer = MakeRef<Tracer>(MakeRef<Graph>(function.name()));

@@ -12,4 +12,7 @@ namespace rillflow {
 // Throws if an op rejects the shapes.
 Ref<Function> Specialize(const Function& function, std::span<const Shape> input_shapes);
 
+// For an op that only broadcasts one of its two inputs to the other's sizes: which. Otherwise -1.
+int BroadcastSource(const OpDef& op);
+
 }  // namespace rillflow

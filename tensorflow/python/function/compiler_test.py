@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import tensorflow as tf
+from tensorflow.python.bindings import _core
 
 UNARY = [
     tf.tanh,
@@ -218,3 +219,19 @@ def test_shapes_that_depend_on_data():
     function = tf.function(lambda x: tf.boolean_mask(x * 2, x > 0) + 1)
     assert function(tf.constant([1, -1, 2])).numpy().tolist() == [3, 5]
     assert function(tf.constant([-1, -1, 4])).numpy().tolist() == [9]
+
+
+@pytest.mark.parametrize("target", _core.simd_targets())
+@pytest.mark.parametrize("size", [1, 7, 111, 1000, 70_001])
+def test_long_runs_of_basic_arithmetic_round_as_numpy_does(target, size):
+    def arithmetic(x, y):
+        shared = 3 - (x * y + 0.1) / 7
+        return (y / (2 / ((shared - x) * 1.5 + y) - 4) * x + shared - 0.3) / y, shared
+
+    x, y = np.random.default_rng(size).uniform(1, 2, (2, size)).astype(np.float32)
+    _core.force_simd_target(target)
+    try:
+        results = tf.function(arithmetic)(x, y)
+    finally:
+        _core.force_simd_target("")
+    np.testing.assert_array_equal(results, arithmetic(x, y))
