@@ -27,7 +27,7 @@ FusedProgram::FusedProgram(const Shape& shape, std::span<const TensorType> input
                            std::vector<FusedOp> ops, std::span<const int> outputs)
     : size_(shape.num_elements()), num_inputs_(inputs.size()) {
   for (const FusedOp& op : ops) names_.push_back(op.node->op->name);
-  MergeChains(num_inputs_, ops, outputs);
+  MergeChains(inputs, ops, outputs);
   struct Held {
     int element_size;
     int place = -1;

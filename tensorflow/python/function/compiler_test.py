@@ -225,7 +225,7 @@ def test_shapes_that_depend_on_data():
 @pytest.mark.parametrize("size", [1, 7, 111, 1000, 70_001])
 def test_long_runs_of_basic_arithmetic_round_as_numpy_does(target, size):
     def arithmetic(x, y):
-        shared = 3 - (x * y + 0.1) / 7
+        shared = 3 - (0.9 * x + y * 0.1) / (x * 7) - 0.2 * y
         return (y / (2 / ((shared - x) * 1.5 + y) - 4) * x + shared - 0.3) / y, shared
 
     x, y = np.random.default_rng(size).uniform(1, 2, (2, size)).astype(np.float32)

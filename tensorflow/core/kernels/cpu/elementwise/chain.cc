@@ -14,6 +14,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 // Nearly all of AVX2's registers, so that deciding what each link is costs little per element.
 constexpr int kVectorsPerTile = 14;
 
+// How a link reads its operand.
+enum : unsigned { kWhole, kScalar, kScaled, kForms };
+
 #define RF_EACH_VECTOR _Pragma("GCC unroll 14") for (int j = 0; j < kVectors; ++j)
 
 // The elements from `at` on. `kMostLanes` is 1 for those that do not fill a vector.
@@ -31,20 +34,25 @@ HWY_INLINE void RunTile(const void* const* inputs, float* output, int64_t at, un
   for (unsigned links = program >> (kMostLinks + 1); links != 0; links >>= 3) {
     operand = static_cast<const float*>(*++inputs);
     program >>= 1;
-#define RF_LINK(name, ...)                                                   \
-  case 2 * static_cast<unsigned>(Link::name):                                \
-    RF_EACH_VECTOR {                                                         \
-      const auto x = values[j], y = hn::LoadU(d, operand + at + j * kLanes); \
-      values[j] = __VA_ARGS__;                                               \
-    }                                                                        \
-    break;                                                                   \
-  case 2 * static_cast<unsigned>(Link::name) + 1:                            \
-    RF_EACH_VECTOR {                                                         \
-      const auto x = values[j], y = hn::Set(d, *operand);                    \
-      values[j] = __VA_ARGS__;                                               \
-    }                                                                        \
+    unsigned form = program & 1 ? kScalar : kWhole;
+    const float* const factor = operand;
+    if ((links & 7) == static_cast<unsigned>(Link::kScaleNext)) {
+      operand = static_cast<const float*>(*++inputs);
+      program >>= 1, links >>= 3, form = kScaled;
+    }
+#define RF_FORM(name, form, read, ...)                   \
+  case kForms* static_cast<unsigned>(Link::name) + form: \
+    RF_EACH_VECTOR {                                     \
+      const auto x = values[j], y = read;                \
+      values[j] = __VA_ARGS__;                           \
+    }                                                    \
     break;
-    switch (2 * (links & 7) + (program & 1)) {
+#define RF_LINK(name, ...)                                                                      \
+  RF_FORM(name, kWhole, hn::LoadU(d, operand + at + j * kLanes), __VA_ARGS__)                   \
+  RF_FORM(name, kScalar, hn::Set(d, *operand), __VA_ARGS__)                                     \
+  RF_FORM(name, kScaled, hn::Mul(hn::Set(d, *factor), hn::LoadU(d, operand + at + j * kLanes)), \
+          __VA_ARGS__)
+    switch (kForms * (links & 7) + form) {
       RF_LINK(kAdd, hn::Add(x, y))
       RF_LINK(kSubtract, hn::Sub(x, y))
       RF_LINK(kSubtractFrom, hn::Sub(y, x))
@@ -55,6 +63,7 @@ HWY_INLINE void RunTile(const void* const* inputs, float* output, int64_t at, un
         __builtin_unreachable();
     }
 #undef RF_LINK
+#undef RF_FORM
   }
   RF_EACH_VECTOR hn::StoreU(values[j], d, output + at + j * kLanes);
 }

@@ -14,7 +14,9 @@ enum class Link : unsigned {
   kSubtractFrom,
   kMultiply,
   kDivide,
-  kDivideInto
+  kDivideInto,
+  // Its operand is a scalar, by which the next link's whole operand is multiplied first.
+  kScaleNext,
 };
 
 inline constexpr int kMostLinks = 7;

@@ -70,7 +70,8 @@ void PackRowMajor(const T* from, int64_t stride, int64_t depth, int64_t columns,
       const int64_t width = columns - j;
       for (int64_t k = 0; k < rows; ++k, source += stride, to += kPanelWidth<T>) {
         if (width >= kPanelWidth<T>) {
-          __builtin_prefetch(source + kBand * stride);
+          // Only into the second-level cache: rows a page apart share one set of the first.
+          __builtin_prefetch(source + 3 * kBand * stride, 0, 2);
 #pragma GCC unroll 4
           for (int64_t at = 0; at < kPanelWidth<T>; at += kLanes<T>) {
             hn::Store(hn::LoadU(d, source + at), d, to + at);
