@@ -12,3 +12,28 @@ tf_cc_library(
         "//tensorflow/core/runtime:forward_accumulator",
     ] + ["//tensorflow/core/" + family for family in subpackages(include = ["ops/*"])],
 )
+
+LAYERS = [
+    "platform",
+    "framework",
+    "kernels",
+    "graph",
+    "runtime",
+    "batching",
+    "formats",
+    "ops",
+    "compiler",
+]
+
+# Who may depend on a layer: itself, the later ones, and the callers of the core.
+[
+    package_group(
+        name = layer + "_users",
+        packages = ["//tensorflow/core/%s/..." % user for user in LAYERS[index:]] + [
+            "//tensorflow",
+            "//tensorflow/core",
+            "//tensorflow/python/bindings",
+        ],
+    )
+    for index, layer in enumerate(LAYERS)
+]

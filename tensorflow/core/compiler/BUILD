@@ -4,10 +4,7 @@ tf_cc_library(
     name = "compiler",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
-    visibility = [
-        "//tensorflow/core:__pkg__",
-        "//tensorflow/python/bindings:__pkg__",
-    ],
+    visibility = ["//tensorflow/core:compiler_users"],
     deps = [
         "//tensorflow/core/kernels/cpu/elementwise:cast",
         "//tensorflow/core/kernels/cpu/elementwise:chain",

@@ -1,7 +1,7 @@
 load("//tools/build:rules.bzl", "tf_cc_library", "tf_cc_test")
 load("//tools/build:schemas.bzl", "tf_schema_cc_library")
 
-package(default_visibility = ["//tensorflow:__subpackages__"])
+package(default_visibility = ["//tensorflow/core:formats_users"])
 
 filegroup(
     name = "schemas",

@@ -1,6 +1,6 @@
 load("//tools/build:rules.bzl", "tf_cc_library")
 
-package(default_visibility = ["//tensorflow:__subpackages__"])
+package(default_visibility = ["//tensorflow/core:framework_users"])
 
 # All that kernels need. It is apart from the op records so that they rebuild independently.
 tf_cc_library(

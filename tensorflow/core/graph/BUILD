@@ -1,6 +1,6 @@
 load("//tools/build:rules.bzl", "tf_cc_library")
 
-package(default_visibility = ["//tensorflow:__subpackages__"])
+package(default_visibility = ["//tensorflow/core:graph_users"])
 
 tf_cc_library(
     name = "graph",

@@ -1,6 +1,6 @@
 load("//tools/build:rules.bzl", "tf_cc_library", "tf_cc_test")
 
-package(default_visibility = ["//tensorflow:__subpackages__"])
+package(default_visibility = ["//tensorflow/core:platform_users"])
 
 tf_cc_library(
     name = "platform",

@@ -1,6 +1,6 @@
 load("//tools/build:rules.bzl", "tf_cc_library", "tf_cc_test")
 
-package(default_visibility = ["//tensorflow:__subpackages__"])
+package(default_visibility = ["//tensorflow/core:runtime_users"])
 
 tf_cc_library(
     name = "runtime",
@@ -50,8 +50,5 @@ tf_cc_library(
 tf_cc_test(
     name = "runtime_test",
     srcs = ["runtime_test.cc"],
-    deps = [
-        ":runtime",
-        "//tensorflow/core/ops/basic",
-    ],
+    deps = [":runtime"],
 )

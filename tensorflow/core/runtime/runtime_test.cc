@@ -11,6 +11,9 @@ namespace rillflow {
 namespace {
 
 RF_OP_FAMILY(ForTests) {
+  Op("Identity(x: T) -> y: T")
+      .Cpu([](KernelContext& context) { context.set_output(0, context.input(0)); })
+      .Grad(ForwardGradients);
   Op("Double(x: T) -> y: T")
       .Types("T", DType::kFloat32)
       .Shape(ScalarOutputs)

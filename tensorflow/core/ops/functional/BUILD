@@ -4,7 +4,7 @@ tf_cc_library(
     name = "functional",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
-    visibility = ["//tensorflow/core:__subpackages__"],
+    visibility = ["//tensorflow/core:ops_users"],
     deps = [
         "//tensorflow/core/batching:rules",
         "//tensorflow/core/batching:vectorize",

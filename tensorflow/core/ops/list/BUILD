@@ -1,6 +1,6 @@
 load("//tools/build:rules.bzl", "tf_cc_library")
 
-package(default_visibility = ["//tensorflow/core:__subpackages__"])
+package(default_visibility = ["//tensorflow/core:ops_users"])
 
 tf_cc_library(
     name = "summable",

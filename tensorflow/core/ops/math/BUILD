@@ -7,7 +7,7 @@ tf_cc_library(
         exclude = ["*_test.cc"],
     ) + ["batching.h"],
     hdrs = ["formula_op.h"],
-    visibility = ["//tensorflow/core:__subpackages__"],
+    visibility = ["//tensorflow/core:ops_users"],
     deps = [
         "//tensorflow/core/batching:rules",
         "//tensorflow/core/kernels/cpu/elementwise:broadcast",

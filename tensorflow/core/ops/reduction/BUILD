@@ -6,7 +6,7 @@ tf_cc_library(
         "*.cc",
         "*.h",
     ]),
-    visibility = ["//tensorflow/core:__subpackages__"],
+    visibility = ["//tensorflow/core:ops_users"],
     deps = [
         "//tensorflow/core/batching:rules",
         "//tensorflow/core/kernels/cpu/reduction:order",

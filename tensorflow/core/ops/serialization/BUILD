@@ -3,7 +3,7 @@ load("//tools/build:rules.bzl", "tf_cc_library")
 tf_cc_library(
     name = "serialization",
     srcs = glob(["*.cc"]),
-    visibility = ["//tensorflow/core:__subpackages__"],
+    visibility = ["//tensorflow/core:ops_users"],
     deps = [
         "//tensorflow/core/formats:tensor_proto",
         "//tensorflow/core/runtime",

@@ -1,6 +1,6 @@
 load("//tools/build:rules.bzl", "tf_cc_library", "tf_cc_test")
 
-package(default_visibility = ["//tensorflow/core:__subpackages__"])
+package(default_visibility = ["//tensorflow/core:kernels_users"])
 
 tf_cc_library(
     name = "engine",
