@@ -22,6 +22,7 @@ _SUBJECTS = (
     "debugging",
     "graphs",
     "serialization",
+    "sparse",
 )
 _OUT_OF_SCOPE = ("feature_column", "lite", "queue", "tpu")
 
@@ -36,6 +37,7 @@ if _typing.TYPE_CHECKING:
     from tensorflow._api.random import *  # noqa: F403
     from tensorflow._api.reduction import *  # noqa: F403
     from tensorflow._api.serialization import *  # noqa: F403
+    from tensorflow._api.sparse import *  # noqa: F403
     from tensorflow._api.transforms import *  # noqa: F403
 
 

@@ -29,6 +29,7 @@ from tensorflow.python.framework.dtypes import uint32 as uint32
 from tensorflow.python.framework.dtypes import uint64 as uint64
 from tensorflow.python.framework.dtypes import variant as variant
 from tensorflow.python.framework.tensor_shape import TensorShape as TensorShape
+from tensorflow.python.framework.tensor_spec import NoneTensorSpec as NoneTensorSpec
 from tensorflow.python.framework.tensor_spec import TensorSpec as TensorSpec
 from tensorflow.python.framework.type_spec import TypeSpec as TypeSpec
 from tensorflow.python.framework.type_spec import type_spec_from_value as type_spec_from_value

@@ -1,0 +1,4 @@
+"""Top-level names for sparse tensors."""
+
+from tensorflow.python.sparse.sparse_tensor import SparseTensor as SparseTensor
+from tensorflow.python.sparse.sparse_tensor import SparseTensorSpec as SparseTensorSpec

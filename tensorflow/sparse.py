@@ -1,0 +1,3 @@
+"""Sparse tensors."""
+
+from tensorflow.python.sparse.sparse_tensor import SparseTensor as SparseTensor
