@@ -6,14 +6,29 @@ tf_cc_library(
     name = "platform",
     srcs = glob(
         ["*.cc"],
-        exclude = ["*_test.cc"],
+        exclude = [
+            "*_test.cc",
+            "fingerprint.cc",
+        ],
     ),
-    hdrs = glob(["*.h"]),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["fingerprint.h"],
+    ),
     linkopts = ["-pthread"],
+)
+
+tf_cc_library(
+    name = "fingerprint",
+    srcs = ["fingerprint.cc"],
+    hdrs = ["fingerprint.h"],
 )
 
 tf_cc_test(
     name = "platform_test",
     srcs = glob(["*_test.cc"]),
-    deps = [":platform"],
+    deps = [
+        ":fingerprint",
+        ":platform",
+    ],
 )
