@@ -15,6 +15,7 @@ def _generate_impl(ctx):
     root = ctx.attr.root
     package = ctx.label.package + "/"
     imports = [_IMPORT_PREFIX + src.path.removeprefix(_FOLDER) for src in ctx.files.srcs]
+    imports += ctx.attr.well_known
     outputs = [
         ctx.actions.declare_file((root + name.removesuffix(".proto") + suffix).removeprefix(package))
         for name in imports
@@ -44,6 +45,7 @@ _generate = rule(
         "root": attr.string(),
         "srcs": attr.label_list(allow_files = [".proto"]),
         "suffixes": attr.string_list(),
+        "well_known": attr.string_list(doc = "Schemas that come with protoc, to generate too."),
         "_protoc": attr.label(default = "@libraries//:bin/protoc", allow_single_file = True),
     },
 )
@@ -57,6 +59,7 @@ def tf_schema_cc_library(name, srcs, **kwargs):
         plugins = ["@libraries//:bin/protoc-gen-upb", "@libraries//:bin/protoc-gen-upb_minitable"],
         root = native.package_name() + "/generated/",
         suffixes = [".upb.h", ".upb_minitable.c", ".upb_minitable.h"],
+        well_known = ["google/protobuf/any.proto", "google/protobuf/wrappers.proto"],
     )
     cc_library(
         name = name,
