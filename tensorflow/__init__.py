@@ -22,6 +22,7 @@ _SUBJECTS = (
     "debugging",
     "graphs",
     "serialization",
+    "ragged",
     "sparse",
 )
 _OUT_OF_SCOPE = ("feature_column", "lite", "queue", "tpu")
@@ -34,6 +35,7 @@ if _typing.TYPE_CHECKING:
     from tensorflow._api.graphs import *  # noqa: F403
     from tensorflow._api.linalg import *  # noqa: F403
     from tensorflow._api.math import *  # noqa: F403
+    from tensorflow._api.ragged import *  # noqa: F403
     from tensorflow._api.random import *  # noqa: F403
     from tensorflow._api.reduction import *  # noqa: F403
     from tensorflow._api.serialization import *  # noqa: F403
