@@ -2,11 +2,21 @@
 
 #include <algorithm>
 
+#include "tensorflow/core/runtime/op_log.h"
+
 namespace rillflow {
 namespace {
 
 // A larger arena goes back to the allocator between runs, so that idle functions hold little.
 constexpr int64_t kLargestKeptArena = 64 << 10;
+
+[[gnu::noinline]] void RunLogged(const Step& step, std::span<const Tensor> slots,
+                                 FunctionRef<void()> run) {
+  LoggedOp logged(OpStage::kRan, step.node ? std::string_view(step.node->op->name) : "Fused",
+                  step.node ? std::string(step.node->name) : step.program->Describe());
+  run();
+  for (int slot : step.outputs) logged.AddBytes(slots[slot].bytes());
+}
 
 }  // namespace
 
@@ -85,7 +95,8 @@ void Frame::Run(TensorPointers inputs, std::span<Tensor> outputs) {
   for (int i = 0; i < inputs.size(); ++i) slots_[i] = *inputs[i];
   for (int i = 0; i < kernels_.size(); ++i) {
     const Step& step = plan_.steps[i];
-    step.node ? RunKernel(step, kernels_[i]) : RunProgram(step);
+    const auto run = [&] { step.node ? RunKernel(step, kernels_[i]) : RunProgram(step); };
+    IsLoggingOps() ? RunLogged(step, slots_, run) : run();
     for (int slot : step.expired) slots_[slot] = Tensor();
   }
   for (int i = 0; i < outputs.size(); ++i) outputs[i] = slots_[plan_.outputs[i]];

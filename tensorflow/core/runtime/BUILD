@@ -28,9 +28,16 @@ tf_cc_library(
         "value.h",
     ],
     deps = [
+        ":op_log",
         "//tensorflow/core/framework:op",
         "//tensorflow/core/graph",
     ],
+)
+
+tf_cc_library(
+    name = "op_log",
+    srcs = ["op_log.cc"],
+    hdrs = ["op_log.h"],
 )
 
 tf_cc_library(

@@ -7,6 +7,7 @@
 #include "tensorflow/core/runtime/context.h"
 #include "tensorflow/core/runtime/gradients.h"
 #include "tensorflow/core/runtime/host_language.h"
+#include "tensorflow/core/runtime/op_log.h"
 #include "tensorflow/core/runtime/small_elementwise.h"
 #include "tensorflow/core/runtime/tape.h"
 #include "tensorflow/core/runtime/tracer.h"
@@ -71,8 +72,8 @@ bool IsLong(const KernelContext& kernel) {
   return outputs;
 }
 
-Values Dispatch(ThreadState& thread, const OpDef& op, ValueSpan inputs, const Attrs& attrs,
-                std::string_view name) {
+Values TraceOrRun(ThreadState& thread, const OpDef& op, ValueSpan inputs, const Attrs& attrs,
+                  std::string_view name) {
   try {
     if (thread.tracer) return thread.tracer->AddNode(op, inputs, attrs, name);
     const Context& context = thread.context ? *thread.context : Context::Default();
@@ -100,6 +101,23 @@ Values Dispatch(ThreadState& thread, const OpDef& op, ValueSpan inputs, const At
   } catch (const std::length_error&) {
     Throw(Code::kResourceExhausted, op.name, ": out of memory");
   }
+}
+
+[[gnu::noinline]] Values DispatchAndLog(ThreadState& thread, const OpDef& op, ValueSpan inputs,
+                                        const Attrs& attrs, std::string_view name) {
+  LoggedOp logged(thread.tracer ? OpStage::kTraced : OpStage::kRan, op.name, name);
+  Values outputs = TraceOrRun(thread, op, inputs, attrs, name);
+  for (const Value& output : outputs) {
+    if (output.is_ready()) logged.AddBytes(output.tensor().bytes());
+  }
+  return outputs;
+}
+
+Values Dispatch(ThreadState& thread, const OpDef& op, ValueSpan inputs, const Attrs& attrs,
+                std::string_view name) {
+  if (IsLoggingOps()) [[unlikely]]
+    return DispatchAndLog(thread, op, inputs, attrs, name);
+  return TraceOrRun(thread, op, inputs, attrs, name);
 }
 
 [[gnu::noinline]] Values DispatchAndRecord(ThreadState& thread, const OpDef& op, ValueSpan inputs,

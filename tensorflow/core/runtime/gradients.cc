@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tensorflow/core/runtime/op_log.h"
 #include "tensorflow/core/runtime/tape.h"
 
 namespace rillflow {
@@ -134,6 +135,8 @@ Value GradContext::Unbroadcast(int i, const Value& gradient) const {
 
 void ComputeGradient(GradContext& context) {
   const OpDef& op = context.op();
+  std::optional<LoggedOp> logged;
+  if (IsLoggingOps()) logged.emplace(OpStage::kDifferentiated, op.name);
   if (const AttrValue* replacement = context.attrs().Find(kGradientAttr)) {
     dynamic_cast<GradientOverride&>(replacement->as_object()).Compute(context);
   } else if (op.gradient) {
