@@ -1,0 +1,35 @@
+"""The public functions that work element by element, which composite tensors handle alike."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Mapping
+from typing import Any
+
+# By namespace.
+UNARY = {
+    "": "cast clip_by_value identity ones_like saturate_cast stop_gradient zeros_like",
+    "bitwise": "invert",
+    "debugging": "check_numerics",
+    "math": """abs acos acosh angle asin asinh atan atanh ceil conj cos cosh erf erfc exp expm1
+        floor imag is_finite is_inf is_nan log log1p log_sigmoid logical_not negative real
+        reciprocal reciprocal_no_nan rint round rsqrt sigmoid sign sin sinh softplus softsign sqrt
+        square tan tanh""",
+    "nn": "elu gelu leaky_relu relu relu6 selu silu",
+}
+BINARY = {
+    "": "complex realdiv truncatediv truncatemod",
+    "bitwise": "bitwise_and bitwise_or bitwise_xor left_shift right_shift",
+    "math": """add atan2 divide divide_no_nan equal floordiv floormod greater greater_equal less
+        less_equal logical_and logical_or logical_xor maximum minimum multiply multiply_no_nan
+        not_equal pow scalar_mul squared_difference subtract truediv xdivy xlog1py xlogy""",
+}
+
+
+def resolve(table: Mapping[str, str]) -> list[Callable[..., Any]]:
+    """Returns the functions that a table names."""
+    return [
+        getattr(importlib.import_module(f"tensorflow.{namespace}".rstrip(".")), name)
+        for namespace, names in table.items()
+        for name in names.split()
+    ]
