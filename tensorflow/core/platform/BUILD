@@ -8,12 +8,16 @@ tf_cc_library(
         ["*.cc"],
         exclude = [
             "*_test.cc",
+            "*file*",
             "fingerprint.cc",
         ],
     ),
     hdrs = glob(
         ["*.h"],
-        exclude = ["fingerprint.h"],
+        exclude = [
+            "*file*",
+            "fingerprint.h",
+        ],
     ),
     linkopts = ["-pthread"],
 )
@@ -22,6 +26,19 @@ tf_cc_library(
     name = "fingerprint",
     srcs = ["fingerprint.cc"],
     hdrs = ["fingerprint.h"],
+)
+
+tf_cc_library(
+    name = "file_system",
+    srcs = glob(
+        ["*file*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*file*.h"]),
+    deps = [
+        ":platform",
+        "//third_party:zlib",
+    ],
 )
 
 tf_cc_test(
