@@ -21,6 +21,7 @@ LAYERS = [
     "runtime",
     "batching",
     "formats",
+    "data",
     "ops",
     "compiler",
 ]
