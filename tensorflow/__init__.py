@@ -55,7 +55,7 @@ def __getattr__(name: str) -> _typing.Any:
         raise AttributeError(f"tf.{name} is not part of Rillflow.")
     if name == "__all__":
         return [public for public in __dir__() if not public.startswith("_")]
-    if name.isidentifier() and not name.startswith("__"):
+    if name.isidentifier() and (name == "__internal__" or not name.startswith("__")):
         if _finder.find_spec(f"{__name__}.{name}"):
             return _importlib.import_module(f"{__name__}.{name}")
         for subject in _SUBJECTS:

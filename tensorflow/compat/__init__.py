@@ -23,7 +23,7 @@ from tensorflow.python.framework.text import real_types as real_types
 
 
 def __getattr__(name: str) -> _types.ModuleType:
-    """Imports `v1` on first use."""
-    if name != "v1":
+    """Imports `v1` or `v2` on first use."""
+    if name not in ("v1", "v2"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return _importlib.import_module(f"{__name__}.{name}")

@@ -29,6 +29,16 @@ def is_built_with_gpu_support() -> bool:
     return is_built_with_cuda() or is_built_with_rocm()
 
 
+def is_cpu_target_available(target: str) -> bool:
+    """Whether this build has kernels for "x86", "aarch64", "arm" or "ppc"."""
+    import platform
+
+    machines = {"x86": "x86_64", "aarch64": "aarch64", "arm": "armv7l", "ppc": "ppc64le"}
+    if target not in machines:
+        raise AssertionError(f"Unknown CPU target: {target}")
+    return platform.machine() == machines[target]
+
+
 def gpu_device_name() -> str:
     """The name of the first GPU, or an empty string."""
     return next((device.name for device in inventory.list_logical_devices("GPU")), "")

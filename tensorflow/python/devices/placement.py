@@ -72,3 +72,9 @@ def get_log_device_placement() -> bool:
 def set_log_device_placement(enabled: bool) -> None:
     """Sets whether each eager op's device is written to standard error."""
     _core.set_log_placement(bool(enabled))
+
+
+def requested_device() -> str:
+    """Returns the name of the device that the innermost `tf.device` chose, or the empty string."""
+    chosen = _core.scope_device()
+    return "" if chosen is None else chosen.name

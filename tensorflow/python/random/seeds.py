@@ -47,6 +47,17 @@ def enable_op_determinism() -> None:
     _demands_seeds = True
 
 
+def disable_op_determinism() -> None:
+    """Allows unseeded random numbers again."""
+    global _demands_seeds
+    _demands_seeds = False
+
+
+def is_op_determinism_enabled() -> bool:
+    """Whether unseeded random numbers are an error."""
+    return _demands_seeds
+
+
 def check_unseeded(what: str) -> None:
     """Raises unless `what` may take its seed from the operating system."""
     if _demands_seeds:

@@ -1,0 +1,5 @@
+"""`tf.optimizers` is `keras.optimizers`."""
+
+from tensorflow.python.interoperability.module_aliases import replace_module
+
+replace_module(__name__, "keras.optimizers")

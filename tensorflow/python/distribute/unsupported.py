@@ -1,0 +1,27 @@
+"""Strategies that cannot be made, but that libraries subclass or look for with `isinstance`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tensorflow.python.distribute.strategy import Strategy
+
+
+class _UnsupportedStrategy(Strategy):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        raise NotImplementedError(
+            f"{type(self).__name__} is not supported. Rillflow has only the default strategy, "
+            "tf.distribute.get_strategy(), which uses all cores of one machine."
+        )
+
+
+class MirroredStrategy(_UnsupportedStrategy):
+    """Not supported: replicas on several devices of one machine."""
+
+
+class MultiWorkerMirroredStrategy(_UnsupportedStrategy):
+    """Not supported: replicas in several processes."""
+
+
+class TPUStrategy(_UnsupportedStrategy):
+    """Not supported: replicas on TPUs."""

@@ -1,0 +1,1 @@
+"""What other libraries, such as Keras and Sonnet, need beyond the public API."""

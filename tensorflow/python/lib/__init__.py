@@ -1,0 +1,1 @@
+"""A private path of TensorFlow that other libraries import."""
