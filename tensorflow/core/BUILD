@@ -7,6 +7,7 @@ tf_cc_library(
     deps = [
         "//tensorflow/core/batching:vectorize",
         "//tensorflow/core/compiler",
+        "//tensorflow/core/formats/graphs",
         "//tensorflow/core/kernels/cpu/simd:targets",
         "//tensorflow/core/runtime",
         "//tensorflow/core/runtime:forward_accumulator",

@@ -42,5 +42,12 @@ tf_cc_library(
         "value_info.h",
         "variable.h",
     ],
+    implementation_deps = [":io_permission"],
+    deps = [":tensor"],
+)
+
+tf_cc_library(
+    name = "io_permission",
+    hdrs = ["io_permission.h"],
     deps = [":tensor"],
 )

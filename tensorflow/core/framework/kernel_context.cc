@@ -2,6 +2,7 @@
 #include <unordered_map>
 
 #include "tensorflow/core/framework/device.h"
+#include "tensorflow/core/framework/io_permission.h"
 #include "tensorflow/core/framework/op.h"
 
 namespace rillflow {
@@ -45,7 +46,9 @@ const Tensor& KernelContext::AllocateOutput(int i, const Shape& shape) {
 void KernelContext::set_output(int i, Tensor tensor) { results_[i] = std::move(tensor); }
 
 void KernelContext::Run() {
-  if (device_) {
+  if (const AttrValue* permission = op().has(kDoesIo) ? attrs().Find(kPermissionAttr) : nullptr) {
+    dynamic_cast<const IoPermission&>(permission->as_object()).Run(*this);
+  } else if (device_) {
     device_->Run(*this);
   } else if (op().cpu) {
     op().cpu(*this);

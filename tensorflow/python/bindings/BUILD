@@ -13,6 +13,7 @@ tf_py_extension(
     deps = [
         "//tensorflow/core/batching:vectorize",
         "//tensorflow/core/compiler",
+        "//tensorflow/core/formats/graphs",
         "//tensorflow/core/kernels/cpu/elementwise:cast",
         "//tensorflow/core/kernels/cpu/movement",
         "//tensorflow/core/kernels/cpu/simd:targets",

@@ -1,4 +1,6 @@
 // Constants, placeholders, and the ops that pass their inputs on.
+#include <algorithm>
+
 #include "tensorflow/core/batching/rules.h"
 #include "tensorflow/core/runtime/gradients.h"
 
@@ -28,6 +30,13 @@ void DefaultShape(ShapeContext& context) {
 void UnfedCpu(KernelContext& context) {
   Throw(Code::kInvalidArgument, "You must feed a value for this placeholder, of dtype ",
         context.output_dtype(0), " and shape ", context.output_shape(0));
+}
+
+// It fills the place of an output that only the other branch has, so nothing reads it.
+void FakeCpu(KernelContext& context) {
+  Shape shape = context.output_shape(0).has_rank() ? context.output_shape(0) : Shape{0};
+  for (int64_t& size : shape.dims()) size = std::max<int64_t>(size, 0);
+  context.set_output(0, Tensor::Zeros(context.output_dtype(0), shape));
 }
 
 void ForwardShapes(ShapeContext& context) {
@@ -69,6 +78,10 @@ RF_OP_FAMILY(Identities) {
       .Cpu(ForwardCpu)
       .Grad(ForwardGradients)
       .Batch(BatchForward);
+  Op("FakeParam(; dtype: type, shape: shape) -> output: dtype")
+      .Shape(DeclaredShape)
+      .Cpu(FakeCpu)
+      .NoGrad();
   Op("NoOp()").Shape(ForwardShapes).Cpu(ForwardCpu).NoGrad();
   Op("IdentityN(input: *T) -> output: *T")
       .Shape(ForwardShapes)

@@ -89,7 +89,16 @@ void SplitGrad(GradContext& context) {
   context.set(0, Reshape(joined, context.ShapeOfInput(0)));
 }
 
+void OlderConcat(ExpandContext& context) {
+  const Value shape = Constant(EncodeElementShape(context.attr("element_shape").as_shape()));
+  context.outputs() = Apply("TensorListConcatV2", {context.input(0), shape, Ints({}, DType::kInt64)},
+                            {{"element_dtype", context.attr("element_dtype")}});
+}
+
 RF_OP_FAMILY(ListPieces) {
+  Op("TensorListConcat(input_handle: variant; element_dtype: type, element_shape: shape = unknown) "
+     "-> tensor: element_dtype, lengths: int64")
+      .Expand(OlderConcat);
   Op("TensorListConcatV2(input_handle: variant, element_shape: shape_type, leading_dims: int64; "
      "element_dtype: type) -> tensor: element_dtype, lengths: int64")
       .Types("shape_type", kIndices)

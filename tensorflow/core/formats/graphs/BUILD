@@ -1,0 +1,28 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+package(default_visibility = ["//tensorflow/core:formats_users"])
+
+PUBLIC = [
+    "freezing.h",
+    "graph_reader.h",
+    "graph_writer.h",
+]
+
+tf_cc_library(
+    name = "graphs",
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = PUBLIC,
+    ),
+    hdrs = PUBLIC,
+    implementation_deps = [
+        "//tensorflow/core/formats:messages",
+        "//tensorflow/core/formats:tensor_proto",
+        "//tensorflow/core/framework:io_permission",
+        "//tensorflow/core/platform:file_system",
+    ],
+    deps = ["//tensorflow/core/runtime"],
+)
