@@ -234,6 +234,26 @@ class TypeSpec(TraceType):
             lambda part: part._without_tensor_names() if isinstance(part, TypeSpec) else part
         )
 
+    @classmethod
+    def experimental_type_proto(cls) -> Any:
+        """Returns the class of the message that `experimental_as_proto` gives."""
+        from tensorflow.python.serialization import structures
+
+        return structures.spec_message_class(cls)
+
+    def experimental_as_proto(self) -> Any:
+        """Returns it as a protocol buffer."""
+        from tensorflow.python.serialization import structures
+
+        return structures.spec_to_proto(self)
+
+    @classmethod
+    def experimental_from_proto(cls, proto: Any) -> Any:
+        """Rebuilds a spec from the result of `experimental_as_proto`."""
+        from tensorflow.python.serialization import structures
+
+        return structures.spec_from_proto(proto)
+
     def __tf_tracing_type__(self, context: Any) -> Any:
         return self
 

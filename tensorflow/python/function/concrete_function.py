@@ -103,6 +103,13 @@ class ConcreteFunction(TrackableFunction):
         return graph
 
     @property
+    def function_def(self) -> Any:
+        """It as a `FunctionDef` message."""
+        from tensorflow.python.graph.protos import function_def
+
+        return function_def(self._function)
+
+    @property
     def inference_fn(self) -> AtomicFunction:
         """The same graph without its captures."""
         return AtomicFunction(self)

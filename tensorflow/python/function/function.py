@@ -309,7 +309,11 @@ class Function(_core.Dispatcher, TrackableFunction):
                         "not: the caller would never see it. Change a copy, and return that."
                     )
             concrete = ConcreteFunction(trace.tracer, pattern, results, self._defaults())
-            return concrete, trace.created_variables
+        if self._attributes:
+            from tensorflow.python.graph.protos import set_function_attributes
+
+            set_function_attributes(concrete._function, self._attributes)
+        return concrete, trace.created_variables
 
     def _defaults(self) -> dict[str, Any]:
         parameters = self._signature.parameters.values() if self._signature else ()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NoReturn
+from typing import Any
 
 from tensorflow.python.bindings import _core
 from tensorflow.python.devices import placement
@@ -19,7 +19,6 @@ from tensorflow.python.graph.operation import (
     graph_views,
     last_operation,
     operation_at,
-    refuse_protos,
 )
 from tensorflow.python.graph.registered_gradients import override_gradient
 from tensorflow.python.graph.tracers import TOP_LEVEL, enclosing_tracer_of
@@ -144,8 +143,8 @@ class Graph(Collections):
         `dtypes` and `input_types` are only checked, and shapes are always inferred.
         """
         self._require_open()
-        if op_def is not None:
-            refuse_protos("The argument `op_def`")
+        if op_def is not None and op_def.name != op_type:
+            raise ValueError(f"`op_def` describes the op {op_def.name}, not {op_type}.")
         inputs = list(inputs)
         if not all(isinstance(tensor, Tensor) for tensor in inputs):
             raise TypeError(f"The inputs must be tensors, but are {inputs}.")
@@ -227,9 +226,20 @@ class Graph(Collections):
 
     def as_graph_def(
         self, from_version: Any = None, add_shapes: bool = False, use_pybind11_proto: bool = False
-    ) -> NoReturn:
-        """Not supported."""
-        refuse_protos("Graph.as_graph_def")
+    ) -> Any:
+        """Returns it as a `GraphDef` message, with the functions that it calls.
+
+        `from_version` leaves out the nodes that it had at that `version`.
+        """
+        from tensorflow.python.graph.protos import write_nodes
+
+        keeps_order = not getattr(self._tracer, "prunes", False)
+        return write_nodes(self._native, from_version or 0, self.version, keeps_order, add_shapes)
+
+    @property
+    def graph_def_versions(self) -> Any:
+        """The `VersionDef` of its `GraphDef`."""
+        return self.as_graph_def(self.version).versions
 
 
 class FuncGraph(Graph):

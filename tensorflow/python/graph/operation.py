@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tensorflow.python.bindings import _core
 from tensorflow.python.framework.tensor import Tensor
@@ -27,11 +27,6 @@ class NodeFacts(NamedTuple):
     control_inputs: list[int]
     attributes: dict[str, Any]
     origin: tuple[str, int, str] | None
-
-
-def refuse_protos(what: str) -> NoReturn:
-    """Raises the error for a part of the API that would give a graph as a protocol buffer."""
-    raise NotImplementedError(f"{what} is not supported: graphs cannot be serialized yet.")
 
 
 class Operation:
@@ -114,14 +109,18 @@ class Operation:
         run_in_default_session(self, feed_dict, session)
 
     @property
-    def node_def(self) -> NoReturn:
-        """Not supported."""
-        refuse_protos("Operation.node_def")
+    def node_def(self) -> Any:
+        """It as a `NodeDef` message."""
+        from tensorflow.python.graph.protos import write_nodes
+
+        return write_nodes(self._native_graph, self._index, self._index + 1).node[0]
 
     @property
-    def op_def(self) -> NoReturn:
-        """Not supported."""
-        refuse_protos("Operation.op_def")
+    def op_def(self) -> Any:
+        """The signature of its op, as an `OpDef` message."""
+        from tensorflow.python.graph.protos import op_def
+
+        return op_def(self.type)
 
     def __repr__(self) -> str:
         return f"<tf.Operation '{self.name}' type={self.type}>"

@@ -88,7 +88,8 @@ Values AddFrozen(const Function& function, ValueSpan inputs) {
   for (const Value& input : inputs) {
     arguments.push_back(input.is_symbolic() || IsFrozen(input) ? input : Constant(input.tensor()));
   }
-  return Replay(function, arguments, FreezeNode);
+  return Replay(function, arguments,
+ [](const Node& node, ValueSpan given) { return FreezeNode(node, given); });
 }
 
 }  // namespace rillflow

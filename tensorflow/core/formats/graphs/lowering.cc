@@ -24,7 +24,7 @@ bool HasUnsupportedDilation(const Node& node) {
 Value ConvolveByPhases(const Node& node, const Value& input, const Value& filter) {
   const OpContext context(*node.op, node.attrs);
   const Dims dilations = context.attr("dilations").as_ints();
-  const Dims rates(dilations.begin() + 1, dilations.end() - 1);
+  const Dims rates(IntSpan(dilations).subspan(1, dilations.size() - 2));
   const std::string& padding = context.attr("padding").as_string();
   Values paddings, crops;
   for (int axis = 0; axis < rates.size(); ++axis) {

@@ -41,7 +41,7 @@ AttrValue ListFromProto(const ListProto* list, FunctionFinder find) {
 template <typename Message>
 void Overwrite(Message* to, const Message* from, const upb_MiniTable& table, MessageArena& arena) {
   const std::string bytes = SerializeMessage(from, table);
-  Allocated(upb_Decode(bytes.data(), bytes.size(), UPB_UPCAST(Allocated(to)), &table, nullptr, 0,
+  Allocated(upb_Decode(bytes.data(), bytes.size(), reinterpret_cast<upb_Message*>(Allocated(to)), &table, nullptr, 0,
                        arena.get()) == kUpb_DecodeStatus_Ok);
 }
 
@@ -209,7 +209,8 @@ Dims OutputCounts(const Node& node) {
   const OpDef& op = *node.op;
   Dims counts;
   for (const ArgDef& output : op.outputs) {
-    int64_t& count = counts.emplace_back(1);
+    counts.push_back(1);
+    int64_t& count = counts.back();
     if (!output.is_list()) continue;
     const auto input = std::ranges::find(op.inputs, output.length_attr, &ArgDef::length_attr);
     if (input != op.inputs.end()) {

@@ -1,0 +1,125 @@
+"""Graphs, functions and ops as protocol buffers."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from tensorflow.python.bindings import _core
+
+
+def written_graph(writer: Any) -> Any:
+    """Returns the `GraphDef` that a native writer has gathered."""
+    from tensorflow.core.framework import graph_pb2
+
+    return graph_pb2.GraphDef.FromString(writer.serialize())
+
+
+def write_nodes(
+    native_graph: Any, begin: int, end: int, keeps_order: bool = False, adds_shapes: bool = False
+) -> Any:
+    """Returns a `GraphDef` of a range of nodes."""
+    writer = _core.GraphWriter(adds_shapes=bool(adds_shapes))
+    writer.add_nodes(native_graph, begin, end, keeps_order)
+    return written_graph(writer)
+
+
+def function_def(native_function: Any) -> Any:
+    """Returns the `FunctionDef` of a function."""
+    writer = _core.GraphWriter()
+    writer.add_function(native_function)
+    return written_graph(writer).library.function[-1]
+
+
+def op_def(name: str) -> Any:
+    """Returns the `OpDef` of an op."""
+    from tensorflow.core.framework import op_def_pb2
+
+    return op_def_pb2.OpDef.FromString(_core.serialize_op_def(name))
+
+
+def all_nodes(graph_def: Any) -> list[Any]:
+    """Returns the nodes of a `GraphDef`, and those of its functions."""
+    return [*graph_def.node, *(n for f in graph_def.library.function for n in f.node_def)]
+
+
+def set_function_attributes(native_function: Any, attributes: Mapping[str, Any]) -> None:
+    """Gives a function the attributes to be written with it, for other tools to read."""
+    from google.protobuf import text_format
+
+    from tensorflow.core.framework import attr_value_pb2, function_pb2
+
+    proto = function_pb2.FunctionDef()
+    for name, value in attributes.items():
+        attribute = proto.attr[name]
+        if name == "_implements" and isinstance(value, str):
+            try:
+                value = text_format.Parse(value, attr_value_pb2.NameAttrList())
+            except text_format.ParseError:
+                value = value.encode()
+        if isinstance(value, attr_value_pb2.AttrValue):
+            attribute.CopyFrom(value)
+        elif isinstance(value, attr_value_pb2.NameAttrList):
+            attribute.func.CopyFrom(value)
+        elif isinstance(value, (str, bytes)):
+            attribute.s = value.encode() if isinstance(value, str) else value
+        elif type(value) in (bool, int, float):
+            setattr(attribute, type(value).__name__[0], value)
+        else:
+            raise ValueError(
+                f"The attribute {name} must be a bool, a number, a string or an AttrValue, but is "
+                f"{value!r}."
+            )
+    _core.set_function_attributes(native_function, proto.SerializeToString())
+
+
+def write_graph(graph_or_graph_def: Any, logdir: Any, name: str, as_text: bool = True) -> str:
+    """Writes a graph to the file `name` in `logdir`, as text or binary, and returns the path."""
+    from google.protobuf import text_format
+
+    from tensorflow.python.files import gfile, staging
+
+    proto = graph_or_graph_def
+    if hasattr(proto, "as_graph_def"):
+        proto = proto.as_graph_def()
+    gfile.makedirs(logdir)
+    path = os.path.join(logdir, name)
+    text = text_format.MessageToString(proto).encode() if as_text else None
+    staging.write_atomically(path, text or proto.SerializeToString(deterministic=True))
+    return path
+
+
+def _comparable(graph_def: Any) -> str:
+    from google.protobuf import text_format
+
+    from tensorflow.core.framework import graph_pb2
+
+    if not isinstance(graph_def, graph_pb2.GraphDef):
+        raise TypeError(f"Expected a GraphDef, but got {type(graph_def).__name__}.")
+    lines = []
+    for original in sorted(graph_def.node, key=lambda node: node.name):
+        node = type(original)()
+        node.CopyFrom(original)
+        node.input[:] = sorted(node.input, key=lambda name: name if name[:1] == "^" else "")
+        for name in list(node.attr):
+            # The name of a table differs from run to run.
+            if name.startswith("_") or (name == "shared_name" and "HashTable" in node.op):
+                del node.attr[name]
+        lines.append(text_format.MessageToString(node, as_one_line=True))
+    return "\n".join(lines)
+
+
+def assert_equal_graph_def(expected: Any, actual: Any) -> None:
+    """Raises `AssertionError` unless two `GraphDef`s have the same nodes, in any order.
+
+    Versions, private attributes and the order of control inputs do not count.
+    """
+    import difflib
+
+    first, second = _comparable(expected), _comparable(actual)
+    if first != second:
+        changes = difflib.unified_diff(
+            first.splitlines(), second.splitlines(), "expected", "actual", lineterm="", n=0
+        )
+        raise AssertionError("The graphs differ:\n" + "\n".join(changes))
