@@ -13,3 +13,4 @@ from tensorflow.python.graph.graph import Graph as Graph
 from tensorflow.python.graph.operation import Operation as Operation
 from tensorflow.python.graph.registered_gradients import RegisterGradient as RegisterGradient
 from tensorflow.python.graph.registered_gradients import no_gradient as no_gradient
+from tensorflow.python.graph.importing import import_graph_def as import_graph_def

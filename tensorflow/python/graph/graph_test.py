@@ -88,8 +88,6 @@ def test_create_op(graph):
     assert v1.Session().run(op.outputs[0]) == 1
     with pytest.raises(ValueError, match="no attribute"):
         graph.create_op("NoOp", [], attrs={"size": 1})
-    with pytest.raises(NotImplementedError, match="serialized"):
-        graph.as_graph_def()
 
 
 def test_function_graph():

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from typing import Any
 
+from tensorflow.python.bindings import _core
 from tensorflow.python.framework import dtypes
 from tensorflow.python.framework.conversion import convert_to_tensor
-from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.framework.tensor import EagerTensor, Tensor
 from tensorflow.python.function.trace_state import init_scope
 from tensorflow.python.trackable.base import Trackable
 
@@ -22,7 +23,9 @@ class Asset(Trackable):
         if isinstance(path, os.PathLike):
             path = os.fspath(path)
         with init_scope():
-            self._path = convert_to_tensor(path, dtypes.string, name="asset_path")
+            path = convert_to_tensor(path, dtypes.string, name="asset_path")
+        # Functions must take the path as an input, since it changes when the model is loaded.
+        self._path = _core.pinned(path) if isinstance(path, EagerTensor) else path
 
     @property
     def asset_path(self) -> Tensor:

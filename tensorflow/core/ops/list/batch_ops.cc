@@ -45,7 +45,8 @@ void ConcatListsShape(ShapeContext& context) {
 void ConcatListsCpu(KernelContext& context) {
   const DType dtype = context.attr("element_dtype").as_type();
   ChangeEach(context, dtype, [&](TensorList& list, int64_t i) {
-    const TensorList& tail = TensorList::From(context.input(1).View(i, {}), dtype);
+    const Tensor handle = context.input(1).View(i, {});
+    const TensorList& tail = TensorList::From(handle, dtype);
     MergeShapes(list.element_shape(), tail.element_shape(), "the lists' element shapes");
     for (int64_t k = 0; k < tail.size(); ++k) Append(list, tail.Find(k));
   });
