@@ -157,9 +157,8 @@ def linspace(
     count = as_integer(num)
     if isinstance(count, int) and count < 0:
         raise ValueError(f"linspace: num must not be negative, but is {count}.")
-    dtype = first.dtype if dtype is None else result_type(dtype)
-    if dtype.is_floating or dtype.is_complex:
-        first, last = asarray(start, dtype), asarray(stop, dtype)
+    # As upstream, the default keeps the precision of floating-point tensors.
+    dtype = first.dtype if dtype is None or dtype is float else result_type(dtype)
     points = count if endpoint else count + 1
     values = range_ops.linspace(first, last, points, axis=axis)
     values = values if endpoint else sliced(values, axis, None, -1)

@@ -41,7 +41,7 @@ def concatenate(arys: Any, axis: int | None = 0) -> Tensor:
 
 def append(arr: TensorLike, values: TensorLike, axis: int | None = None) -> Tensor:
     """Puts `values` after the end of `arr`."""
-    return concatenate([arr, values], axis)
+    return concatenate([asarray(arr), asarray(values)] if axis is None else [arr, values], axis)
 
 
 def stack(arrays: Any, axis: int = 0) -> Tensor:

@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.tensor import Tensor, TensorLike
+from tensorflow.python.interoperability.internals import smart_cond
 from tensorflow.python.numpy_api.arithmetic import conj, multiply
-from tensorflow.python.numpy_api.axes import (
+from tensorflow.python.numpy_api.axes import size_along, (
     rank_of,
     reshaped,
     sizes_of,
@@ -100,6 +103,9 @@ def kron(a: TensorLike, b: TensorLike) -> Tensor:
 
 def _components(vectors: Tensor) -> list[Tensor]:
     """The three components of vectors. Those in the plane have zero as their third."""
+    if vectors.shape[-1] is None:
+        missing = [[0, 0]] * (rank_of(vectors) - 1) + [[0, asarray(size_along(vectors, -1) < 3, np.int32)]]
+        vectors = raw.EnsureShape(raw.Pad(vectors, missing), [*vectors.shape[:-1], 3])
     if vectors.shape[-1] not in (2, 3):
         raise ValueError(f"cross takes vectors of 2 or 3 elements, but got {vectors.shape[-1]}.")
     x, y = vectors[..., 0], vectors[..., 1]
@@ -121,4 +127,5 @@ def cross(
     a, b = moveaxis(a, axisa, -1), moveaxis(b, axisb, -1)
     u, v = _components(a), _components(b)
     parts = [u[i] * v[j] - u[j] * v[i] for i, j in ((1, 2), (2, 0), (0, 1))]
-    return parts[2] if a.shape[-1] == b.shape[-1] == 2 else raw.Pack(parts, axis=axisc)
+    is_planar = size_along(a, -1) + size_along(b, -1) == 4
+    return smart_cond(is_planar, lambda: parts[2], lambda: raw.Pack(parts, axis=axisc))

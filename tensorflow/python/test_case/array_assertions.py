@@ -105,7 +105,8 @@ class ArrayAssertions(absltest.TestCase):
 
     def assertAllEqual(self, a: Any, b: Any, msg: Any = None) -> None:
         """The shapes and the elements are equal. NaN equals NaN, and text its UTF-8 bytes."""
-        self._compare(*self.evaluate((a, b)), _are_equal, "Not equal", msg)
+        a, b = self.evaluate((a, b))
+        self._compare(a, b, _are_equal, "Not equal", msg)
 
     def assertNotAllEqual(self, a: Any, b: Any, msg: Any = None) -> None:
         """The shapes differ, or some element does."""
@@ -121,7 +122,8 @@ class ArrayAssertions(absltest.TestCase):
                 return _are_equal(x, y)
             return np.isclose(x, y, rtol, atol, equal_nan=True)
 
-        self._compare(*self.evaluate((a, b)), are_close, f"Not close ({rtol=}, {atol=})", msg)
+        a, b = self.evaluate((a, b))
+        self._compare(a, b, are_close, f"Not close ({rtol=}, {atol=})", msg)
 
     def assertNotAllClose(
         self, a: Any, b: Any, rtol: float = 1e-06, atol: float = 1e-06, msg: Any = None

@@ -138,7 +138,7 @@ class TestCase(ArrayAssertions):
             os.close(descriptor)
 
     @contextlib.contextmanager
-    def assertRaisesWithPredicateMatch(
+    def assertRaisesWithPredicateMatch(  # type: ignore[override]
         self, exception_type: Any, expected_err_re_or_predicate: Any
     ) -> Iterator[None]:
         """The block raises an exception that a predicate accepts, or that a pattern is found in."""
@@ -178,8 +178,8 @@ class TestCase(ArrayAssertions):
         if isinstance(expected, (str, bytes)):
             expected = text_format.Parse(expected, type(validate_message)())
         self.assertIs(type(expected), type(validate_message), msg)
-        fields = [json_format.MessageToDict(each) for each in (expected, validate_message)]
-        self.assertAllClose(*fields, rtol=relative_tolerance or 0, atol=0, msg=msg)
+        wanted, found = map(json_format.MessageToDict, (expected, validate_message))
+        self.assertAllClose(wanted, found, rtol=relative_tolerance or 0, atol=0, msg=msg)
 
 
 class _EagerSession:
