@@ -1,5 +1,5 @@
-"""`tf.initializers` is `keras.initializers`."""
+"""`tf.initializers` is `tf.keras.initializers`."""
 
 from tensorflow.python.interoperability.module_aliases import replace_module
 
-replace_module(__name__, "keras.initializers")
+replace_module(__name__, "keras._tf_keras.keras.initializers")

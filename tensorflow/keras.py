@@ -1,5 +1,5 @@
-"""`tf.keras` is `keras`."""
+"""`tf.keras` is Keras, in the edition that also has the names which Keras 3 dropped."""
 
 from tensorflow.python.interoperability.module_aliases import replace_module
 
-replace_module(__name__, "keras")
+replace_module(__name__, "keras._tf_keras.keras")

@@ -1,5 +1,5 @@
-"""`tf.metrics` is `keras.metrics`."""
+"""`tf.metrics` is `tf.keras.metrics`."""
 
 from tensorflow.python.interoperability.module_aliases import replace_module
 
-replace_module(__name__, "keras.metrics")
+replace_module(__name__, "keras._tf_keras.keras.metrics")

@@ -1,5 +1,5 @@
-"""`tf.optimizers` is `keras.optimizers`."""
+"""`tf.optimizers` is `tf.keras.optimizers`."""
 
 from tensorflow.python.interoperability.module_aliases import replace_module
 
-replace_module(__name__, "keras.optimizers")
+replace_module(__name__, "keras._tf_keras.keras.optimizers")

@@ -33,5 +33,7 @@ def test_agrees_with_numpy(name, arguments):
     [("moveaxis", ((0, -1), (1, 0))), ("swapaxes", (0, -1)), ("flip", ()), ("tile", ([2, 1],))],
 )
 def test_unknown_rank(name, arguments):
-    traced = tf.function(lambda x: getattr(tnp, name)(x, *arguments), [tf.TensorSpec(None, "float64")])
+    traced = tf.function(
+        lambda x: getattr(tnp, name)(x, *arguments), [tf.TensorSpec(None, "float64")]
+    )
     np.testing.assert_array_equal(traced(_CUBE), getattr(np, name)(_CUBE, *arguments))

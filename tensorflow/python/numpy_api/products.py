@@ -11,9 +11,10 @@ from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.interoperability.internals import smart_cond
 from tensorflow.python.numpy_api.arithmetic import conj, multiply
-from tensorflow.python.numpy_api.axes import size_along, (
+from tensorflow.python.numpy_api.axes import (
     rank_of,
     reshaped,
+    size_along,
     sizes_of,
     with_rank_at_least,
 )
@@ -104,7 +105,9 @@ def kron(a: TensorLike, b: TensorLike) -> Tensor:
 def _components(vectors: Tensor) -> list[Tensor]:
     """The three components of vectors. Those in the plane have zero as their third."""
     if vectors.shape[-1] is None:
-        missing = [[0, 0]] * (rank_of(vectors) - 1) + [[0, asarray(size_along(vectors, -1) < 3, np.int32)]]
+        missing = [[0, 0]] * (rank_of(vectors) - 1) + [
+            [0, asarray(size_along(vectors, -1) < 3, np.int32)]
+        ]
         vectors = raw.EnsureShape(raw.Pad(vectors, missing), [*vectors.shape[:-1], 3])
     if vectors.shape[-1] not in (2, 3):
         raise ValueError(f"cross takes vectors of 2 or 3 elements, but got {vectors.shape[-1]}.")

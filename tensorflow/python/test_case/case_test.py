@@ -94,6 +94,8 @@ tf.test.main()
 def test_main_runs_and_skips(tmp_path):
     (tmp_path / "program.py").write_text(_PROGRAM)
     environment = {"PYTHONPATH": os.pathsep.join(sys.path)}
-    done = subprocess.run([sys.executable, tmp_path / "program.py"], capture_output=True, text=True, env=environment)
+    done = subprocess.run(
+        [sys.executable, tmp_path / "program.py"], capture_output=True, text=True, env=environment
+    )
     assert done.returncode == 1
     assert "failures=1, skipped=1" in done.stderr
