@@ -90,6 +90,10 @@ nn = finder(
         "avg_pool": "value=input ksize strides padding data_format name input",
         "conv2d": "input filter=filters strides padding use_cudnn_on_gpu data_format dilations name"
         " filters",
+        "conv2d_transpose": "value=input filter=filters output_shape strides padding data_format"
+        " name input filters dilations",
+        "convolution": "input filter=filters padding strides dilation_rate=dilations name"
+        " data_format filters dilations",
         "embedding_lookup": "params ids partition_strategy name validate_indices max_norm",
         "in_top_k": "predictions targets k name",
         "log_softmax": "logits axis name dim=axis",
@@ -98,7 +102,7 @@ nn = finder(
         "softmax": "logits axis name dim=axis",
         "softmax_cross_entropy_with_logits_v2": "labels logits axis name dim=axis",
     },
-    refused="""avg_pool2d conv1d conv2d_transpose conv3d conv3d_transpose convolution crelu
+    refused="""avg_pool2d conv1d conv3d conv3d_transpose crelu
     ctc_beam_search_decoder ctc_loss depth_to_space depthwise_conv2d dilation2d erosion2d
     fractional_avg_pool fractional_max_pool max_pool_with_argmax pool separable_conv2d
     space_to_batch space_to_depth sufficient_statistics weighted_moments""",

@@ -1,6 +1,7 @@
 // Ops whose results have sizes that depend on the data.
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "tensorflow/core/kernels/cpu/movement/positions.h"
 #include "tensorflow/core/kernels/cpu/movement/rearrange.h"
@@ -105,11 +106,52 @@ void UniqueShape(ShapeContext& context) {
   context.set_output_shape(1, WithRank(context.shape(0), 1, "x"));
 }
 
+// The axis along which slices are compared, if it is known. Giving none means a vector's.
+std::optional<int> UniqueAxis(const ShapeContext& context) {
+  if (context.num_inputs() == 1) return 0;
+  const int64_t count = WithRank(context.shape(1), 1, "axis")[0];
+  RF_REQUIRE(count <= 1, "axis must have at most one element, but has ", count);
+  if (count == 0) {
+    WithRank(context.shape(0), 1, "x, when no axis is given,");
+    return 0;
+  }
+  const auto axes = context.IntsInput(1);
+  if (!axes || !context.shape(0).has_rank()) return std::nullopt;
+  return CanonicalAxis((*axes)[0], context.shape(0).rank());
+}
+
+void UniqueSlicesShape(ShapeContext& context) {
+  for (int i = 1; i < context.num_outputs(); ++i) context.set_output_shape(i, {kUnknownDim});
+  const std::optional<int> axis = UniqueAxis(context);
+  Shape shape = context.shape(0);
+  if (!axis || !shape.has_rank()) return;
+  context.set_output_shape(1, {std::exchange(shape[*axis], kUnknownDim)});
+  context.set_output_shape(0, shape);
+}
+
+// Two slices are equal if their elements fall in the same groups, so those spell a slice's key.
+Tensor SliceKeys(const Tensor& input, int axis) {
+  if (input.rank() == 1) return input;
+  const Tensor numbers = GroupEqualElements(input, DType::kInt64).numbers;
+  const Tensor keys(DType::kString, {input.dim(axis)});
+  if (input.size() == 0) return keys;
+  const int64_t width = input.shape().Slice(axis + 1).num_elements();
+  for (int64_t run = 0; run * width < input.size(); ++run) {
+    const auto* bytes = reinterpret_cast<const char*>(numbers.data<int64_t>() + run * width);
+    keys.mutable_data<std::string>()[run % keys.size()].append(bytes, width * sizeof(int64_t));
+  }
+  return keys;
+}
+
 void UniqueCpu(KernelContext& context) {
   const Tensor& input = context.input(0);
+  const int axis = *UniqueAxis(context);
   const DType number_dtype = context.output_dtype(1);
-  const auto [numbers, firsts] = GroupEqualElements(input, number_dtype);
-  OutputRows(context, 0, input, input.size(), firsts);
+  const auto [numbers, firsts] = GroupEqualElements(SliceKeys(input, axis), number_dtype);
+  Shape shape = input.shape();
+  shape[axis] = firsts.size();
+  GatherRows(input, {.outer = shape.Slice(0, axis).num_elements(), .limit = input.dim(axis)},
+             firsts, context.AllocateOutput(0, shape));
   context.set_output(1, numbers);
   if (context.num_outputs() > 2) {
     context.set_output(2, Tensor::Ints(CountOccurrences(numbers, firsts.size()), number_dtype));
@@ -148,6 +190,17 @@ RF_OP_FAMILY(SelectionOps) {
         .Types("T", kReal | DType::kBool | DType::kString)
         .Types("out_idx", kIndices)
         .Shape(UniqueShape)
+        .Cpu(UniqueCpu);
+  }
+  for (const char* signature :
+       {"UniqueV2(x: T, axis: Taxis; out_idx: type = int32) -> y: T, idx: out_idx",
+        "UniqueWithCountsV2(x: T, axis: Taxis; out_idx: type = int32)"
+        " -> y: T, idx: out_idx, count: out_idx"}) {
+    Op(signature)
+        .Types("T", kReal | DType::kBool | DType::kString)
+        .Types("Taxis", kIndices)
+        .Types("out_idx", kIndices)
+        .Shape(UniqueSlicesShape)
         .Cpu(UniqueCpu);
   }
 }

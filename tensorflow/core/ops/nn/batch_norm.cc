@@ -218,8 +218,30 @@ void BatchNormGradExpansion(ExpandContext& context) {
   for (int i : {3, 4}) context.set_output(i, Constant(Tensor(dtype, {0})));
 }
 
+// The older versions lack the last output. In the oldest, the statistics have the images' dtype.
+OpDef& OlderBatchNormOp(std::string_view name, std::string_view type) {
+  return Op(StrCat(name, "(x: T, scale: ", type, ", offset: ", type, ", mean: ", type,
+                   ", variance: ", type,
+                   "; epsilon: float = 0.0001, exponential_avg_factor: float = 1.0, "
+                   "data_format: {'NHWC', 'NCHW'} = 'NHWC', is_training: bool = true) -> y: T, "
+                   "batch_mean: ",
+                   type, ", batch_variance: ", type, ", reserve_space_1: ", type,
+                   ", reserve_space_2: ", type))
+      .Types("T", kFloating)
+      .Expand([](ExpandContext& context) {
+        const Attrs attrs = {{"epsilon", context.attr("epsilon")},
+                             {"exponential_avg_factor", context.attr("exponential_avg_factor")},
+                             {"data_format", context.attr("data_format")},
+                             {"is_training", context.attr("is_training")}};
+        const Values results = Apply("FusedBatchNormV3", context.inputs(), attrs);
+        for (int i = 0; i < 5; ++i) context.set_output(i, results[i]);
+      });
+}
+
 RF_OP_FAMILY(BatchNorm) {
   constexpr DTypeSet kStatistics = kFullFloats | DType::kBFloat16;
+  OlderBatchNormOp("FusedBatchNorm", "T");
+  OlderBatchNormOp("FusedBatchNormV2", "U").Types("U", kStatistics);
   Op("FusedBatchNormV3(x: T, scale: U, offset: U, mean: U, variance: U; epsilon: float = 0.0001, "
      "exponential_avg_factor: float = 1.0, "
      "data_format: {'NHWC', 'NCHW', 'NDHWC', 'NCDHW'} = 'NHWC', is_training: bool = true) -> "

@@ -51,6 +51,31 @@ void BoundOp(std::string_view name, bool is_upper) {
       .NoGrad();
 }
 
+// They are float32 in a saved graph, so they are here too.
+std::vector<float> Boundaries(const OpContext& context) {
+  std::vector<float> boundaries;
+  for (const AttrValue& item : context.attr("boundaries").as_list()) {
+    boundaries.push_back(item.as_float());
+  }
+  RF_REQUIRE(std::is_sorted(boundaries.begin(), boundaries.end()), "the boundaries must be sorted");
+  return boundaries;
+}
+
+void BucketizeCpu(KernelContext& context) {
+  const Tensor& input = context.input(0);
+  const std::vector<float> given = Boundaries(context);
+  const std::vector<double> boundaries(given.begin(), given.end());
+  int32_t* buckets = context.output().mutable_data<int32_t>();
+  VisitDType<kIndices | kFullFloats>(input.dtype(), [&]<typename T>() {
+    ParallelFor(input.size(), /*grain=*/2048, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) {
+        buckets[i] =
+            FindBound<double>(boundaries.data(), boundaries.size(), input.data<T>()[i], true);
+      }
+    });
+  });
+}
+
 void BincountShape(ShapeContext& context) {
   const Shape &input = context.shape(0), &weights = context.shape(2);
   RF_REQUIRE(input.rank() <= 2, "the input must have at most 2 axes, but has shape ", input);
@@ -86,6 +111,11 @@ void BincountCpu(KernelContext& context) {
 RF_OP_FAMILY(Bins) {
   BoundOp("LowerBound", false);
   BoundOp("UpperBound", true);
+  Op("Bucketize(input: T; boundaries: list(float)) -> output: int32")
+      .Types("T", kIndices | kFullFloats)
+      .Shape(SameShapeAsInput)
+      .Cpu(BucketizeCpu)
+      .NoGrad();
   Op("DenseBincount(input: Tidx, size: Tidx, weights: T; binary_output: bool = false)"
      " -> output: T")
       .Types("Tidx", kIndices)
