@@ -2,6 +2,7 @@
 
 from tensorflow.distribute import experimental as experimental
 from tensorflow.python.distribute.extended import StrategyExtended as StrategyExtended
+from tensorflow.python.distribute.one_device import OneDeviceStrategy as OneDeviceStrategy
 from tensorflow.python.distribute.options import InputContext as InputContext
 from tensorflow.python.distribute.options import InputOptions as InputOptions
 from tensorflow.python.distribute.options import InputReplicationMode as InputReplicationMode

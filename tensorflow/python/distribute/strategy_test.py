@@ -6,23 +6,10 @@ import pytest
 
 import tensorflow as tf
 from tensorflow import distribute
-from tensorflow.python.distribute.default_strategy import SingleReplicaExtended
 
 
 def _where():
     return distribute.has_strategy(), distribute.in_cross_replica_context()
-
-
-class _OwningExtended(SingleReplicaExtended):
-    def _create_variable(self, next_creator, **kwargs):
-        variable = next_creator(**kwargs)
-        variable._distribute_strategy = self._strategy
-        return variable
-
-
-class _Owning(distribute.Strategy):
-    def __init__(self):
-        super().__init__(_OwningExtended(self))
 
 
 def test_default_contexts():
@@ -70,7 +57,7 @@ def test_updates_and_inputs():
 
 
 def test_scopes_of_another_strategy():
-    strategy, elsewhere = _Owning(), []
+    strategy, elsewhere = distribute.OneDeviceStrategy("/cpu:0"), []
     with strategy.scope():
         variable = tf.Variable(0)
         assert (_where(), strategy.run(_where)) == ((True, True), (True, False))
@@ -78,7 +65,7 @@ def test_scopes_of_another_strategy():
         thread.start()
         thread.join()
         with pytest.raises(RuntimeError, match="scope"):
-            _Owning().run(_where)
+            distribute.OneDeviceStrategy("/cpu:0").run(_where)
     assert elsewhere == [_where()] == [(False, False)]
     assert not distribute.get_strategy().extended.variable_created_in_scope(variable)
     merge = tf.__internal__.distribute.interim.maybe_merge_call
@@ -92,3 +79,16 @@ def test_scopes_of_another_strategy():
 def test_other_strategies_say_that_they_are_missing():
     with pytest.raises(NotImplementedError, match="MirroredStrategy is not supported"):
         distribute.MirroredStrategy()
+
+
+def test_one_device_places_variables_and_ops():
+    (cpu,) = tf.config.list_physical_devices("CPU")
+    tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
+    strategy = distribute.OneDeviceStrategy("/cpu:1")
+    with strategy.scope():
+        variable = tf.Variable(1.0)
+    assert (
+        (variable.device,)
+        == (strategy.run(tf.ones, ([2],)).device,)
+        == strategy.extended.worker_devices
+    )

@@ -10,8 +10,8 @@ from tensorflow.python.distribute.strategy import Strategy
 class _UnsupportedStrategy(Strategy):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         raise NotImplementedError(
-            f"{type(self).__name__} is not supported. Rillflow has only the default strategy, "
-            "tf.distribute.get_strategy(), which uses all cores of one machine."
+            f"{type(self).__name__} is not supported. Use tf.distribute.get_strategy() or "
+            "OneDeviceStrategy, which use all cores of one machine."
         )
 
 

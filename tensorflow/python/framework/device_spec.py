@@ -119,3 +119,9 @@ class DeviceSpec:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._parts
+
+
+def canonical_name(name: str | None) -> str:
+    """The full name of a device, with the local machine's first CPU for what is left out."""
+    default = DeviceSpec.from_string("/job:localhost/replica:0/task:0/device:CPU:0")
+    return default.make_merged_spec(DeviceSpec.from_string(name or "")).to_string()

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 import tensorflow as tf
+from tensorflow.python.framework.device_spec import canonical_name
 from tensorflow.python.graph import default_graph
 from tensorflow.python.graph.session import Session, get_default_session
 from tensorflow.python.test_case.array_assertions import ArrayAssertions
@@ -45,12 +46,6 @@ class _CheckedThread(threading.Thread):
 class _CapturedWrites:
     def __init__(self, path: Path) -> None:
         self.contents = path.read_text
-
-
-def _device_name(name: str) -> str:
-    """The full name of a device, with the local machine's first CPU for what is left out."""
-    default = tf.DeviceSpec.from_string("/job:localhost/replica:0/task:0/device:CPU:0")
-    return default.make_merged_spec(tf.DeviceSpec.from_string(name or "")).to_string()
 
 
 class TestCase(ArrayAssertions):
@@ -162,7 +157,7 @@ class TestCase(ArrayAssertions):
 
     def assertDeviceEqual(self, device1: str, device2: str, msg: Any = None) -> None:
         """Two names stand for the same device."""
-        self.assertEqual(_device_name(device1), _device_name(device2), msg)
+        self.assertEqual(canonical_name(device1), canonical_name(device2), msg)
 
     def assertProtoEquals(
         self,
