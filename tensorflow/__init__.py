@@ -24,6 +24,7 @@ _SUBJECTS = (
     "serialization",
     "ragged",
     "sparse",
+    "strings",
 )
 _OUT_OF_SCOPE = ("feature_column", "lite", "queue", "tpu")
 
@@ -40,6 +41,7 @@ if _typing.TYPE_CHECKING:
     from tensorflow._api.reduction import *  # noqa: F403
     from tensorflow._api.serialization import *  # noqa: F403
     from tensorflow._api.sparse import *  # noqa: F403
+    from tensorflow._api.strings import *  # noqa: F403
     from tensorflow._api.transforms import *  # noqa: F403
 
 

@@ -16,6 +16,9 @@ UNARY = {
         reciprocal reciprocal_no_nan rint round rsqrt sigmoid sign sin sinh softplus softsign sqrt
         square tan tanh""",
     "nn": "elu gelu leaky_relu relu relu6 selu silu",
+    "strings": """as_string length lower regex_full_match regex_replace strip substr to_hash_bucket
+        to_hash_bucket_fast to_hash_bucket_strong to_number unicode_script unicode_transcode
+        upper""",
 }
 BINARY = {
     "": "complex realdiv truncatediv truncatemod",
