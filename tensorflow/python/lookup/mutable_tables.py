@@ -13,6 +13,9 @@ from tensorflow.python.lookup.table import StoredTable, lasting_tensor
 
 
 class _ChangingTable(StoredTable):
+    # Checkpoints call the two tensors "table-keys" and "table-values".
+    _legacy_saveable_name = "table"
+
     def _start(self, default_value: Any, checkpoint: bool) -> None:
         self._default_value = lasting_tensor(default_value, self._value_dtype)
         self._value_shape = self._default_value.shape
@@ -37,9 +40,6 @@ class _ChangingTable(StoredTable):
 
     def _serialize_to_tensors(self) -> dict[str, Any]:
         return dict(zip(("-keys", "-values"), self.export()))
-
-    # Checkpoints call the two tensors "table-keys" and "table-values".
-    vars(_serialize_to_tensors)["_LEGACY_SAVEABLE_NAME"] = "table"
 
     def _restore_from_tensors(self, restored_tensors: Mapping[str, Any]) -> Any:
         entries = restored_tensors["-keys"], restored_tensors["-values"]

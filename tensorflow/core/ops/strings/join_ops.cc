@@ -36,7 +36,11 @@ Dims JoinedAxes(const ShapeContext& context) {
   Dims axes;
   const Dims given = *context.IntsInput(1);
   for (int64_t axis : given) {
-    axis = CanonicalAxis(axis, context.shape(0).rank());
+    const int rank = context.shape(0).rank();
+    if ((axis < -rank || axis >= rank) && !context.is_tracing()) {
+      Throw(Code::kOutOfRange, "axis ", axis, " is out of range for rank ", rank);
+    }
+    axis = CanonicalAxis(axis, rank);
     RF_REQUIRE(!std::ranges::count(axes, axis), "axis ", axis, " is given twice");
     axes.push_back(axis);
   }
