@@ -60,7 +60,8 @@ def test_a_function_changes_a_table_in_program_order():
 
 
 @pytest.mark.parametrize(
-    "make", [*MAKERS.values(), lambda: tf.lookup.experimental.MutableHashTable("int64", "int64", [0])]
+    "make",
+    [*MAKERS.values(), lambda: tf.lookup.experimental.MutableHashTable("int64", "int64", [0])],
 )
 def test_a_graph_names_its_table_until_the_name_is_released(make):
     table = make()

@@ -16,8 +16,8 @@ Contents DeclaredTypes(const ShapeContext& context) {
   TensorType value = {context.attr("value_dtype").as_type(),
                       has_shape ? context.attr("value_shape").as_shape() : Shape()};
   if (context.num_inputs() == 0) return {{context.attr("key_dtype").as_type(), Shape()}, value};
-  const Shape key = MergeShapes(context.shape(0), context.shape(1),
-                                "the shapes of empty_key and deleted_key");
+  const Shape key =
+      MergeShapes(context.shape(0), context.shape(1), "the shapes of empty_key and deleted_key");
   return {{context.dtype(0), key}, value};
 }
 
