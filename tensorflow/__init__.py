@@ -22,6 +22,7 @@ _SUBJECTS = (
     "debugging",
     "graphs",
     "serialization",
+    "data",
     "ragged",
     "sparse",
     "strings",
@@ -31,6 +32,7 @@ _OUT_OF_SCOPE = ("feature_column", "lite", "queue", "tpu")
 if _typing.TYPE_CHECKING:
     from tensorflow._api.array import *  # noqa: F403
     from tensorflow._api.control_flow import *  # noqa: F403
+    from tensorflow._api.data import *  # noqa: F403
     from tensorflow._api.debugging import *  # noqa: F403
     from tensorflow._api.function import *  # noqa: F403
     from tensorflow._api.graphs import *  # noqa: F403

@@ -4,6 +4,7 @@ import importlib as _importlib
 import types as _types
 
 from tensorflow.experimental import dlpack as dlpack
+from tensorflow.python.data.optional import Optional as Optional
 from tensorflow.python.ragged.row_partition import RowPartition as RowPartition
 
 

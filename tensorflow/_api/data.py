@@ -1,0 +1,3 @@
+"""The top-level names of input pipelines."""
+
+from tensorflow.python.data.optional import OptionalSpec as OptionalSpec

@@ -1,0 +1,15 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+package(default_visibility = ["//tensorflow/core:data_users"])
+
+tf_cc_library(
+    name = "data",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    deps = [
+        "//tensorflow/core/formats:tensor_proto",
+        "//tensorflow/core/kernels/cpu/random:philox",
+        "//tensorflow/core/platform:fingerprint",
+        "//tensorflow/core/runtime:executor",
+    ],
+)

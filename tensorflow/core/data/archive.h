@@ -1,0 +1,60 @@
+// The saved position of an iterator. One function both writes and reads a position, by passing
+// each of its fields through an Archive.
+#pragma once
+
+#include <exception>
+#include <limits>
+
+#include "tensorflow/core/data/dataset.h"
+
+namespace rillflow::data {
+
+class Archive {
+ public:
+  // For writing.
+  Archive() = default;
+  // For reading. Malformed bytes give a data-loss error.
+  explicit Archive(std::string_view bytes) : is_reading_(true), unread_(bytes) {}
+
+  bool is_reading() const { return is_reading_; }
+  std::string& written() { return written_; }
+
+  // A number that is read must lie within the bounds.
+  void Number(int64_t& number, int64_t least = std::numeric_limits<int64_t>::min(),
+              int64_t most = std::numeric_limits<int64_t>::max());
+  // These two return what was given or, when reading, what was saved.
+  bool Flag(bool flag);
+  int64_t Size(int64_t size);
+  void Text(std::string& text);
+  // Refuses the position of a different pipeline.
+  void Label(const std::string& label);
+  void Tensors(Element& element);
+  void Failure(std::exception_ptr& error);
+
+  template <typename Sequence>
+  void Elements(Sequence& elements) {
+    elements.resize(Size(elements.size()));
+    for (Element& element : elements) Tensors(element);
+  }
+
+ private:
+  void Component(Tensor& tensor);
+  void Variant(Ref<Object>& object);
+
+  bool is_reading_ = false;
+  std::string written_;
+  std::string_view unread_;
+  int nesting_ = 0;
+};
+
+// How the objects of one class in a variant tensor are saved. `split` returns false for an object
+// of another class.
+struct VariantCodec {
+  std::string_view name;
+  bool (*split)(const Object& object, Element& parts);
+  Ref<Object> (*join)(Element parts);
+};
+// Call it while the library loads.
+bool RegisterVariantCodec(VariantCodec codec);
+
+}  // namespace rillflow::data

@@ -1,0 +1,9 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+tf_cc_library(
+    name = "data",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//tensorflow/core:ops_users"],
+    deps = ["//tensorflow/core/data"],
+)

@@ -1,0 +1,1 @@
+"""`tf.data`: describes pipelines, which the core then runs."""

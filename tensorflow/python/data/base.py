@@ -1,0 +1,175 @@
+"""What every dataset is: a variant tensor and the specs of its elements. And how to consume one."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from tensorflow.python.bindings import _core
+from tensorflow.python.data import elements
+from tensorflow.python.data.iterator import Iterator, NumpyIterator
+from tensorflow.python.data.options import Options, message
+from tensorflow.python.data.tracing import trace_with_state
+from tensorflow.python.framework import dtypes, raw
+from tensorflow.python.framework.composite_tensor import CompositeTensor
+from tensorflow.python.framework.conversion import convert_to_tensor
+from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.function.trace_state import inside_function
+from tensorflow.python.trackable.base import Trackable
+
+if TYPE_CHECKING:
+    from tensorflow.python.data.dataset import Dataset
+
+AUTOTUNE = -1
+INFINITE_CARDINALITY = -1
+UNKNOWN_CARDINALITY = -2
+
+
+def int64(value: Any, default: int | None = None) -> Tensor:
+    """Converts a count, a size or a seed, for which None stands for `default`."""
+    return convert_to_tensor(default if value is None else value, dtypes.int64)
+
+
+def metadata(name: str | None) -> dict[str, Any]:
+    """Returns the attribute that holds a stage's name, which is a Metadata message."""
+    if not name:
+        return {}
+    if not name.isidentifier():
+        raise ValueError(f"`name` must be a Python identifier, but is {name!r}.")
+    return {"metadata": message({1: name.encode()})}
+
+
+def wrap(variant: Tensor, spec: Any, kind: str, inputs: Sequence[Any] = ()) -> Dataset:
+    """Returns the dataset that a variant tensor holds."""
+    from tensorflow.python.data.dataset import Dataset
+
+    dataset = Dataset(variant)
+    vars(dataset).update(_element_spec=spec, _kind=kind, _input_datasets=tuple(inputs))
+    given = [each._options for each in inputs if each._options is not None]
+    if given:
+        dataset._options = given[0] if len(given) == 1 else functools.reduce(Options.merge, given)
+    return dataset
+
+
+def build(
+    op: str, spec: Any, *arguments: Any, name: str | None = None, **attributes: Any
+) -> Dataset:
+    """Applies a dataset op, whose `arguments` may be datasets and lists of them."""
+    inputs: list[DatasetBase] = []
+
+    def operand(argument: Any) -> Any:
+        if isinstance(argument, DatasetBase):
+            inputs.append(argument)
+            return argument._variant_tensor
+        return [operand(item) for item in argument] if type(argument) is list else argument
+
+    make = getattr(raw, op)
+    declared = elements.output_attributes(spec)
+    attributes |= {key: value for key, value in declared.items() if key in make.keywords}
+    variant = make(*map(operand, arguments), **attributes, **metadata(name))
+    return wrap(variant, spec, "_" + op[: op.index("Dataset")] + "Dataset", inputs)
+
+
+class DatasetBase(Trackable, CompositeTensor):
+    """The state of a dataset, and the methods that consume it."""
+
+    _element_spec: Any
+    _kind: str | None = None
+    _options: Options | None = None
+    _input_datasets: tuple[Any, ...] = ()
+
+    def __init__(self, variant_tensor: Tensor) -> None:
+        self._variant_tensor = variant_tensor
+
+    def _become(self, dataset: DatasetBase) -> None:
+        """The constructor of a class that is a pipeline of other datasets."""
+        vars(self).update(vars(dataset), _kind=None)
+
+    def _then(self, op: str, *arguments: Any, **attributes: Any) -> Dataset:
+        """A stage after this one, with the same kind of elements."""
+        return build(op, self.element_spec, self, *arguments, **attributes)
+
+    def _described_as(self, spec: Any) -> Dataset:
+        """The same flat tensors, taken for elements of another spec."""
+        return wrap(self._variant_tensor, spec, self._kind or "_Dataset", [self])
+
+    def _inputs(self) -> list[Any]:
+        return list(self._input_datasets)
+
+    @property
+    def element_spec(self) -> Any:
+        """The specs of an element's components, nested as they are."""
+        return self._element_spec
+
+    def __repr__(self) -> str:
+        return f"<{self._kind or type(self).__name__} element_spec={self.element_spec!r}>"
+
+    def __iter__(self) -> Iterator:
+        if not _core.executing_eagerly() and not inside_function():
+            raise RuntimeError("A dataset can be iterated only eagerly, or inside a tf.function.")
+        return Iterator._over(self)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __len__(self) -> int:
+        if not _core.executing_eagerly():
+            raise TypeError("A dataset has a length only in eager mode. Use `cardinality()`.")
+        count = int(self.cardinality())
+        if count < 0:
+            is_infinite = count == INFINITE_CARDINALITY
+            raise TypeError(f"The dataset {'is infinite' if is_infinite else 'length is unknown'}.")
+        return count
+
+    def as_numpy_iterator(self) -> NumpyIterator:
+        """Returns an iterator over the elements, with NumPy arrays in place of tensors."""
+        if not _core.executing_eagerly():
+            raise RuntimeError("`as_numpy_iterator()` is only supported in eager mode.")
+        return NumpyIterator(self)
+
+    def cardinality(self) -> Tensor:
+        """Returns the number of elements, `INFINITE_CARDINALITY` or `UNKNOWN_CARDINALITY`."""
+        return raw.DatasetCardinality(self._variant_tensor)
+
+    def fingerprint(self) -> Tensor:
+        """Returns a uint64 that is equal for pipelines of the same stages, functions and data."""
+        return raw.DatasetFingerprint(self._variant_tensor)
+
+    def options(self) -> Options:
+        """Returns the options of this dataset and its inputs. They cannot be changed."""
+        return Options()._merged(self._options or Options(), frozen=True)
+
+    def with_options(self, options: Options, name: str | None = None) -> Dataset:
+        """Sets options for the whole pipeline. Later ones override earlier ones."""
+        merged = self.options().merge(options)
+        dataset = self._then("OptionsDataset", serialized_options=merged._serialized(), name=name)
+        dataset._options = merged
+        return dataset
+
+    def apply(self, transformation_func: Callable[[Any], Dataset]) -> Dataset:
+        """Returns `transformation_func(self)`, so that custom steps can be chained."""
+        dataset = transformation_func(self)
+        if not isinstance(dataset, DatasetBase):
+            raise TypeError(f"`transformation_func` must return a dataset, not {dataset!r:.200}.")
+        return dataset
+
+    def get_single_element(self, name: str | None = None) -> Any:
+        """Returns the only element, or raises `InvalidArgumentError`."""
+        attributes = elements.output_attributes(self.element_spec) | metadata(name)
+        tensors = raw.DatasetToSingleElement(self._variant_tensor, **attributes)
+        return elements.decode(self.element_spec, tensors)
+
+    def reduce(self, initial_state: Any, reduce_func: Any, name: str | None = None) -> Any:
+        """Folds the elements into one state, with `state = reduce_func(state, element)`."""
+        state = elements.normalize(initial_state)
+        traced, spec = trace_with_state(reduce_func, elements.spec_of(state), self.element_spec)
+        tensors = raw.ReduceDataset(
+            self._variant_tensor,
+            elements.encode(spec, state),
+            traced.captures,
+            f=traced.function,
+            **elements.output_attributes(spec),
+            **metadata(name),
+        )
+        return elements.decode(spec, tensors)
