@@ -89,6 +89,21 @@ def plain(api: Api) -> Api:
     return (_existing_dispatcher(api) or _attach_dispatcher(api)).original
 
 
+def split_arguments(
+    api: Api, position: int, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> tuple[tuple[Any, ...], Any, tuple[Any, ...], dict[str, Any]]:
+    """Sorts a call's arguments into those before `position`, that one, later ones, and keywords.
+
+    Those up to `position` are found whether they were given by position or by keyword.
+    """
+    if len(args) <= position:
+        names, kwargs = plain(api).__code__.co_varnames[len(args) : position + 1], dict(kwargs)
+        if missing := [name for name in names if name not in kwargs]:
+            raise TypeError(f"{api.__name__}() is missing the argument {missing[0]!r}.")
+        args = (*args, *(kwargs.pop(name) for name in names))
+    return args[:position], args[position], args[position + 1 :], kwargs
+
+
 def unary_elementwise_apis() -> list[Api]:
     """Returns the functions whose result depends on their first argument element by element."""
     from tensorflow.python.framework import elementwise_apis

@@ -167,7 +167,39 @@ def merge_dims(value: Any, outer_axis: int, inner_axis: int) -> Any:
     return pack_densely([*partitions[: outer - 1], merged], values, depth_of(value))
 
 
-def as_one_row(value: Any, dtype: Any) -> RaggedTensor:
+def as_one_row(value: Any) -> Any:
     """Adds a first axis of size 1, so that the old first axis has a partition like the others."""
-    count = nrows(value, dtype)
-    return pack([uniform(count, convert_to_tensor(1, dtype))], value)
+    if not isinstance(value, RaggedTensor):
+        return raw.ExpandDims(value, 0)
+    return pack([uniform(value.nrows(), convert_to_tensor(1, value.row_splits.dtype))], value)
+
+
+def slice_rows(value: Any, start: Any, limit: Any) -> Any:
+    """The consecutive rows from `start` up to `limit`, which must be in range and in order."""
+    if not isinstance(value, RaggedTensor):
+        return value[start:limit]
+    splits = value.row_splits[start : limit + 1]
+    first = splits[0]
+    partition = RowPartition(splits - first, internal=True)
+    values = slice_rows(value.values, first, splits[-1])
+    return pack([partition._with_uniform_length(value.uniform_row_length)], values)
+
+
+def spread(per_row: Tensor, partitions: Sequence[RowPartition]) -> Tensor:
+    """Repeats each row's entry for every value that lies under that row."""
+    for partition in partitions:
+        per_row = raw.GatherV2(per_row, partition.value_rowids(), 0)
+    return per_row
+
+
+def unpack_alike(
+    first: Any, second: Any, depth: int, message: str
+) -> tuple[list[RowPartition], Any, Any]:
+    """Unpacks two tensors whose first `depth + 1` axes must agree."""
+    dtype = splits_dtype(first, second)
+    (own, first), (other, second) = unpack(first, depth, dtype), unpack(second, depth, dtype)
+    require_same_partitions(own, other, message)
+    if depth == 0:
+        first.shape[:1].assert_is_compatible_with(second.shape[:1])
+        check(raw.Equal(nrows(first), nrows(second)), message)
+    return own, first, second

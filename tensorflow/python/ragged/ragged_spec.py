@@ -18,6 +18,8 @@ class RaggedTensorSpec(BatchableTypeSpec):
     """Describes ragged tensors, or with `ragged_rank=0` the dense rows of one."""
 
     __slots__ = ("_dtype", "_flat_values_spec", "_ragged_rank", "_row_splits_dtype", "_shape")
+    # The shape of the variant that holds one value.
+    _boxed_shape = ()
 
     def __init__(
         self,
@@ -140,8 +142,14 @@ class RaggedTensorSpec(BatchableTypeSpec):
         splits, values = raw.RaggedTensorFromVariant(
             tensor_list[0], -1, self._ragged_rank, self._dtype, self._row_splits_dtype
         )
+        inner = self._shape[self._ragged_rank + 1 :]
         if not splits:
             values.set_shape(self._shape)
+        elif inner.rank:
+            # A batch of no rows cannot tell the shape of its values.
+            sizes = raw.ConcatV2([raw.Shape(values), [0] * inner.rank], 0)
+            wanted = [sizes[i] if n is None else n for i, n in enumerate([None, *inner])]
+            values = raw.Reshape(values, wanted)
         return self._from_components([values, *splits])
 
     def _batch(self, batch_size: int | None) -> RaggedTensorSpec:

@@ -18,7 +18,8 @@ from tensorflow.python.ragged.row_partition import RowPartition, as_dtype, check
 
 
 @functools.cache
-def _enable_dispatch() -> None:
+def enable_dispatch() -> None:
+    """Programs without ragged values never pay for dispatching to them."""
     from tensorflow.python.ragged import handlers
 
     handlers.register_all()
@@ -67,7 +68,7 @@ class RaggedTensor(RaggedOperand):
             raise ValueError("The values of a RaggedTensor must have rank at least 1, not 0.")
         self._values = values
         self._row_partition = row_partition
-        _enable_dispatch()
+        enable_dispatch()
 
     @classmethod
     def _from_row_partition(

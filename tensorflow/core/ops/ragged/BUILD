@@ -1,0 +1,16 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+package(default_visibility = ["//tensorflow/core:ops_users"])
+
+tf_cc_library(
+    name = "ragged",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    deps = [
+        "//tensorflow/core/ops/list:summable",
+        "//tensorflow/core/platform:fingerprint",
+        "//tensorflow/core/runtime",
+    ],
+)
