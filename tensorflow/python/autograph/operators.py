@@ -100,7 +100,8 @@ def for_statement(
     scope = Scope(body)
     stopped = scope.variable(stop).get if stop else bool
     try:
-        if is_staged(items):
+        has_rows = hasattr(type(items), "_autograph_rows") and not context.executing_eagerly()
+        if has_rows or is_staged(items):
             staged_loops.tensor_loop(items, body, stopped, scope.places(state), options)
             return
         if hasattr(type(items), "_autograph_iterator") and not context.executing_eagerly():

@@ -183,8 +183,9 @@ def tensor_loop(
     places: Sequence[Place],
     options: Options,
 ) -> None:
-    """Stages a `for` loop over the rows of a tensor."""
-    count, read = _sequence(convert_to_tensor(items))
+    """Stages a `for` loop over the rows of a tensor, or of what has `_autograph_rows()`."""
+    has_rows = hasattr(type(items), "_autograph_rows")
+    count, read = items._autograph_rows() if has_rows else _sequence(convert_to_tensor(items))
 
     def step(number: Tensor) -> Any:
         body(read(number))

@@ -11,6 +11,7 @@ from typing import Any
 from tensorflow.python.bindings import _core
 from tensorflow.python.framework import raw
 from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.gradients import composites
 from tensorflow.python.gradients.tape import watched_tensor
 from tensorflow.python.structure import nest
 from tensorflow.python.variables.resource_variable import is_resource_variable, variables_of
@@ -37,7 +38,7 @@ def _takes_variables(function: Callable[..., Any]) -> bool:
 def _call(f: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     with watching_variables() as used:
         result, grad_fn = f(*args, **kwargs)
-    flat_args = nest.flatten(args)
+    flat_args = composites.parts_of(nest.flatten(args))
     passed = {id(x) for x in nest.flatten((args, kwargs))}
     variables = [v for v in used if id(v) not in passed]
     if variables and not _takes_variables(grad_fn):
@@ -49,11 +50,13 @@ def _call(f: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) 
         i for i, x in enumerate(flat_args) if isinstance(x, Tensor) or is_resource_variable(x)
     ]
     sources = [watched_tensor(x) for x in [flat_args[i] for i in linked] + variables]
-    flat_result = nest.flatten(result)
-    count, argument_count = len(flat_result), len(flat_args)
+    flat_result = composites.parts_of(nest.flatten(result))
+    arguments, results = (composites.outline(nest.flatten(each)) for each in (args, result))
+    count, argument_count = len(flat_result), len(arguments)
 
     def backward(upstream: list[Any], inputs: list[Tensor], outputs: list[Tensor]) -> list[Any]:
         given = [raw.ZerosLike(y) if g is None else g for g, y in zip(upstream, outputs[:count])]
+        given = composites.assemble(results, iter(given))
         gradients, of_variables = (
             grad_fn(*given, variables=variables) if variables else (grad_fn(*given), [])
         )
@@ -64,11 +67,12 @@ def _call(f: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) 
                 f"gradients for the arguments and {len(variables)} for the variables, but "
                 f"returned {len(gradients)} and {len(of_variables)}."
             )
+        gradients = composites.parts_of_gradients(arguments, gradients)
         return [None] * count + [gradients[i] for i in linked] + of_variables
 
     # The one op takes the sources too, so that their gradients bypass the ops inside `f`.
     outputs = raw.IdentityN(flat_result + sources, _gradient=_core.python_gradient(backward))
-    return nest.pack_sequence_as(result, outputs[:count])
+    return nest.pack_sequence_as(result, composites.assemble(results, iter(outputs)))
 
 
 class _CustomGradient:

@@ -11,6 +11,7 @@ from tensorflow.python.bindings import _core
 from tensorflow.python.framework import raw
 from tensorflow.python.framework.indexed_slices import IndexedSlices
 from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.gradients import composites
 from tensorflow.python.structure import nest
 from tensorflow.python.variables.resource_variable import is_resource_variable, variables_of
 
@@ -67,7 +68,7 @@ class GradientTape:
         """Watches a tensor, a variable, or a structure of them."""
         if self._tape is None:
             self._tape = _core.Tape(self._persistent, self._watch_accessed_variables)
-        for source in nest.flatten(tensor):
+        for source in composites.parts_of(nest.flatten(tensor)):
             self._tape.watch(watched_tensor(source))
 
     @contextlib.contextmanager
@@ -117,9 +118,15 @@ class GradientTape:
             unconnected_gradients is not UnconnectedGradients.NONE
             and UnconnectedGradients(unconnected_gradients) is UnconnectedGradients.ZERO
         )
-        flat_sources = nest.flatten(sources)
+        flat_sources, targets = nest.flatten(sources), nest.flatten(target)
+        if composites.any_composite(flat_sources) or composites.any_composite(targets):
+            if output_gradients is not None:
+                given = nest.flatten(output_gradients)
+                output_gradients = composites.parts_of_gradients(targets, given)
+            parts = composites.parts_of(targets), composites.parts_of(flat_sources)
+            found = self.gradient(*parts, output_gradients, unconnected_gradients)
+            return nest.pack_sequence_as(sources, composites.assemble(flat_sources, iter(found)))
         watched = [watched_tensor(source) for source in flat_sources]
-        targets = nest.flatten(target)
         for i, variable in enumerate(targets):
             if is_resource_variable(variable):
                 targets[i] = variable.handle

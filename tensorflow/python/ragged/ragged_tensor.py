@@ -421,6 +421,9 @@ class RaggedTensor(RaggedOperand):
 
         return indexing.getitem(self, key)
 
+    def _autograph_rows(self) -> tuple[Tensor, Any]:
+        return self.nrows(dtypes.int32), self.__getitem__
+
     def __repr__(self) -> str:
         if not self._is_eager():
             return f"tf.RaggedTensor(values={self._values}, row_splits={self.row_splits})"

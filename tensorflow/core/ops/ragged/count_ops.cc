@@ -75,8 +75,9 @@ void SparseCountCpu(KernelContext& context) {
       size = std::max(size, AddDims(value, 1));
       return &bins[{row, value}];
     });
-    int64_t* indices = context.AllocateOutput(0, {std::ssize(bins), 2}).mutable_data<int64_t>();
-    T* totals = context.AllocateOutput(1, {std::ssize(bins)}).template mutable_data<T>();
+    const int64_t count = bins.size();
+    int64_t* indices = context.AllocateOutput(0, {count, 2}).mutable_data<int64_t>();
+    T* totals = context.AllocateOutput(1, {count}).mutable_data<T>();
     for (const auto& [index, total] : bins) {
       *indices++ = index.first, *indices++ = index.second, *totals++ = total;
     }
