@@ -88,3 +88,8 @@ def solve(
     Raises `InvalidArgumentError` if a matrix is singular.
     """
     return raw.MatrixSolve(matrix, rhs, adjoint, name=name)
+
+
+def cross(a: TensorLike, b: TensorLike, name: str | None = None) -> Tensor:
+    """The cross products of vectors of three elements, in the last axis of equal shapes."""
+    return raw.Cross(a, b, name=name)

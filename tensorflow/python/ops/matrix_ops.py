@@ -124,3 +124,13 @@ def matrix_transpose(
 def adjoint(matrix: TensorLike, name: str | None = None) -> Tensor:
     """The conjugate transpose of each matrix."""
     return matrix_transpose(matrix, name, conjugate=True)
+
+
+def tensor_diag(diagonal: TensorLike, name: str | None = None) -> Tensor:
+    """A tensor of twice the rank, with `diagonal[i, ...]` at `[i, ..., i, ...]`, and else zero."""
+    return raw.Diag(diagonal, name=name)
+
+
+def tensor_diag_part(input: TensorLike, name: str | None = None) -> Tensor:
+    """The elements at `[i, ..., i, ...]` of a tensor whose shape is another one twice over."""
+    return raw.DiagPart(input, name=name)

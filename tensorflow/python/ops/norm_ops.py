@@ -33,13 +33,33 @@ def _vector_norm(x: Tensor, order: Any, axis: Any, keepdims: bool, name: str | N
     return raw.Pow(total, 1 / float(order), name=name)
 
 
+def _spectral_norm(x: Tensor, axes: list[int], keepdims: bool, name: str | None) -> Tensor:
+    rank = x.ndim
+    if rank is not None and not all(-rank <= axis < rank for axis in axes):
+        raise ValueError(f"norm: the axes {axes} are out of range for the shape {x.shape}")
+    if rank is None:
+        pair, every = raw.FloorMod(axes, raw.Rank(x)), raw.Range(0, raw.Rank(x), 1)
+        is_other = raw.All(raw.NotEqual(raw.ExpandDims(every, 1), pair), 1)
+        others = raw.GatherNd(every, raw.Where(is_other))
+        order = raw.ConcatV2([others, pair], 0)
+    else:
+        last = [axis % rank for axis in axes]
+        order = [axis for axis in range(rank) if axis not in last] + last
+    values = raw.Svd(raw.Transpose(x, order), compute_uv=False)[0]
+    largest = raw.Max(elementary_ops.abs(values), -1, name=name)
+    if keepdims:
+        largest = raw.ExpandDims(raw.ExpandDims(largest, -1), -1)
+        largest = raw.Transpose(largest, raw.InvertPermutation(order))
+    return largest
+
+
 def _matrix_norm(
     x: Tensor, order: Any, axes: list[int], keepdims: bool, name: str | None
 ) -> Tensor:
     if order in ("euclidean", "fro"):
         return _euclidean(x, axes, keepdims, name)
     if order == 2:
-        raise NotImplementedError("norm: ord=2 for matrices needs an SVD, which is not supported")
+        return _spectral_norm(x, axes, keepdims, name)
     if order not in (1, math.inf):
         raise ValueError(
             f"norm: ord must be 'euclidean', 'fro', 1, 2 or inf for matrices, but is {order!r}"
@@ -58,7 +78,8 @@ def norm(
     """The norm of the vectors along `axis`, of the matrices along a pair of axes, or of everything.
 
     For vectors, `ord` is "euclidean" or any positive number, infinity included. For matrices it is
-    "euclidean" or "fro", 1 for the largest column sum, or infinity for the largest row sum.
+    "euclidean" or "fro", 1 for the largest column sum, 2 for the largest singular value, or
+    infinity for the largest row sum.
     """
     x = convert_to_tensor(tensor)
     if axis is None or isinstance(axis, (int, np.integer)):

@@ -37,7 +37,6 @@ test_norms = table_test(
         (3, [0, 1], ValueError),
         (1, [0, 0], ValueError),
         (1, [0], ValueError),
-        (2, [0, 1], NotImplementedError),
     ],
 )
 def test_bad_arguments(order, axis, error):

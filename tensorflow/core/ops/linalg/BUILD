@@ -12,7 +12,7 @@ tf_cc_library(
         "//tensorflow/core/kernels/cpu/elementwise:cast",
         "//tensorflow/core/kernels/cpu/gemm:matmul",
         "//tensorflow/core/kernels/cpu/linalg:contraction",
-        "//tensorflow/core/kernels/cpu/linalg:solve",
+        "//tensorflow/core/kernels/cpu/linalg:solvers",
         "//tensorflow/core/kernels/cpu/movement",
         "//tensorflow/core/ops/window",
         "//tensorflow/core/runtime",

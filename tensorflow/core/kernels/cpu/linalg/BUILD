@@ -13,12 +13,66 @@ tf_cc_library(
     ],
 )
 
+# At -O2, GCC vectorizes only the loops whose length it knows, and checks each complex product for NaN.
+DENSE = [
+    "-fvect-cost-model=dynamic",
+    "-fcx-fortran-rules",
+]
+
 tf_cc_library(
-    name = "solve",
-    srcs = ["solve.cc"],
-    hdrs = ["solve.h"],
+    name = "dense",
+    srcs = [
+        "elimination.cc",
+        "matrix.cc",
+        "reflections.cc",
+    ],
+    hdrs = [
+        "elimination.h",
+        "matrix.h",
+        "reflections.h",
+    ],
+    copts = DENSE,
     deps = [
         "//tensorflow/core/framework:tensor",
+        "//tensorflow/core/kernels/cpu/elementwise:cast",
+        "//tensorflow/core/kernels/cpu/gemm:engine",
+    ],
+)
+
+tf_cc_library(
+    name = "eigen_solvers",
+    srcs = [
+        "eigen_blocks.h",
+        "eigen_schur.cc",
+        "eigen_singular.cc",
+        "eigen_tridiagonal.cc",
+    ],
+    hdrs = ["eigen_solvers.h"],
+    copts = ["-fcx-fortran-rules"],
+    deps = [
+        ":dense",
         "//third_party:eigen",
+    ],
+)
+
+tf_cc_library(
+    name = "solvers",
+    srcs = [
+        "banded.cc",
+        "factorizations.cc",
+        "hermitian.cc",
+        "schur.cc",
+        "singular.cc",
+        "solve.cc",
+    ],
+    hdrs = [
+        "factorizations.h",
+        "solve.h",
+        "spectra.h",
+    ],
+    copts = DENSE,
+    deps = [
+        ":dense",
+        ":eigen_solvers",
     ],
 )
