@@ -26,6 +26,10 @@ class Reference:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Reference) and self._key == other._key
 
+    def __lt__(self, other: Reference) -> bool:
+        """An arbitrary but fixed order, so that dicts with such keys can be flattened."""
+        return str(self._key) < str(other._key)
+
     def __repr__(self) -> str:
         return f"<Reference wrapping {self._wrapped!r}>"
 

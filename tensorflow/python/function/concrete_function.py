@@ -180,6 +180,12 @@ class ConcreteFunction(TrackableFunction):
         output = nest.pack_sequence_as(self.structured_outputs, self._results.specs)
         return FunctionType(parameters, return_annotation=output)
 
+    def add_to_graph(self, g: Any = None, overwrite: bool = False) -> None:
+        """Needs to do nothing: a graph holds exactly the functions that its nodes call."""
+
+    def add_gradient_functions_to_graph(self, g: Any = None) -> None:
+        """Needs to do nothing: gradient functions are made when a gradient is taken."""
+
     def pretty_printed_signature(self, verbose: bool = True) -> str:
         """Describes the parameters and the results, and with `verbose` the captures too."""
         signature = self.function_type

@@ -148,6 +148,12 @@ class Function(_core.Dispatcher, TrackableFunction):
         separator = "\n\n" if verbose else "\n"
         return separator.join(trace.pretty_printed_signature(verbose) for trace in self._cache)
 
+    def _decorate(self, decorator: Callable[..., Any]) -> None:
+        """Wraps the Python function, as Sonnet does to put a module's methods in its name scope."""
+        if any(self._cache) or self._of_instances:
+            raise ValueError(f"`{self._name}` cannot be decorated, since it has been traced.")
+        self._python_function, self._signature = decorator(self._python_function), None
+
     def _list_all_concrete_functions(self) -> list[ConcreteFunction]:
         if self._input_signature is not None:
             self.get_concrete_function()

@@ -85,7 +85,7 @@ def test_broadcast_static_shape():
         (INVALID, "cannot take the shape", lambda: tf.reshape([1, 2, 3], [2, -1])),
         (INVALID, "cannot take the shape", lambda: tf.reshape([1, 2, 3], [0, -1])),
         (INVALID, "one size may be -1", lambda: tf.reshape([1, 2], [-1, -1])),
-        (INVALID, "one size may be -1", lambda: tf.reshape([1, 2], [-(2**31), 2])),
+        (INVALID, "must be non-negative", lambda: tf.reshape([1, 2], [-(2**31), 2])),
         (INVALID, r"2\^63", lambda: tf.reshape([1], [2**40, 2**40, -1])),
         (INVALID, "at most 254 axes", lambda: tf.reshape([1], [1] * 300)),
         (ValueError, "scalar", lambda: tf.reshape([1], -1)),

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import collections
 import copy
+import functools
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
@@ -402,6 +403,8 @@ class _TupleWrapper(_Proxy, tuple[Any, ...]):
     def __new__(cls, original_wrapped_tuple: Iterable[Any] = ()) -> Self:
         original = original_wrapped_tuple
         items = tuple(original)
+        if hasattr(original, "_make"):
+            cls = _named_tuple_wrapper(original.__class__)
         self = tuple.__new__(cls, map(wrap_or_unwrap, items))
         self.__wrapped__ = original._make(self) if hasattr(original, "_make") else tuple(self)
         self._self_untracked = tuple(item.value for item in items if type(item) is NoDependency)
@@ -424,4 +427,15 @@ class _TupleWrapper(_Proxy, tuple[Any, ...]):
         return str(self.__wrapped__)
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
-        return type(self), (self.__wrapped__,), self._state()
+        return _TupleWrapper, (self.__wrapped__,), self._state()
+
+
+@functools.lru_cache(maxsize=256)
+def _named_tuple_wrapper(named_tuple: type) -> Any:
+    """Libraries rebuild a named tuple `x` as `type(x)(*fields)`, which this class makes work."""
+
+    class _NamedTupleWrapper(_TupleWrapper):
+        def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+            return named_tuple(*args, **kwargs)
+
+    return _NamedTupleWrapper

@@ -25,8 +25,9 @@ void ReshapeShape(ShapeContext& context) {
   for (int axis = 0; axis < sizes.size(); ++axis) {
     const std::optional<int64_t> size = sizes[axis];
     wildcards += size == -1;
-    RF_REQUIRE(size.value_or(0) >= -1 && wildcards <= 1,
-               "one size may be -1 and the others must not be negative, but shape is ", sizes);
+    RF_REQUIRE(size.value_or(0) >= -1, "size ", axis, " must be non-negative, not ", *size,
+               " (shape ", sizes, ")");
+    RF_REQUIRE(wildcards <= 1, "only one size may be -1, but shape is ", sizes);
     if (size.value_or(-1) == -1) {
       open_axis = axis;
     } else {
@@ -38,8 +39,11 @@ void ReshapeShape(ShapeContext& context) {
   const int64_t count = input.num_elements(), known_count = known.num_elements();
   const int open_axes = output.rank() - known.rank();
   if (count < 0) return;
+  // Other programs match on this wording.
   RF_REQUIRE(open_axes == 0 || known_count == 0 ? count == known_count : count % known_count == 0,
-             "the ", count, " elements of shape ", input, " cannot take the shape ", sizes);
+             "Input to reshape is a tensor with ", count, " values, but the requested shape ",
+             open_axes ? "requires a multiple of " : "has ", known_count, " (", input,
+             " cannot take the shape ", sizes, ")");
   if (open_axes != 1) return;
   if (known_count > 0) {
     output[open_axis] = count / known_count;
