@@ -20,7 +20,7 @@ def test_a_tracked_named_tuple_is_rebuilt_through_its_type():
 
 def test_references_can_be_sorted():
     references = [tf.Variable(1).ref(), tf.constant(2).ref(), tf.Variable(3).ref()]
-    assert sorted(references) == sorted(reversed(references))
+    assert sorted(references) == sorted(references[1:] + references[:1])
 
 
 def test_a_function_is_decorated_before_it_is_traced():

@@ -164,7 +164,8 @@ class TrackableDataStructure(Trackable):
     losses = _gathered("losses")
 
     def __copy__(self) -> Self:
-        duplicate = type(self)(copy.copy(self.__wrapped__))  # type: ignore[call-arg]
+        wrap: Any = _TupleWrapper if isinstance(self, _TupleWrapper) else type(self)
+        duplicate = wrap(copy.copy(self.__wrapped__))
         duplicate._self_obstacle = self._self_obstacle
         duplicate._self_untracked = self._self_untracked
         return duplicate
