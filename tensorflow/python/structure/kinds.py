@@ -103,7 +103,7 @@ class _Wrapper(Kind):
         return KINDS[type(node.__wrapped__)].keys(node.__wrapped__)
 
     def rebuild(self, node: Any, children: list[Any]) -> Any:
-        return type(node)(KINDS[type(node.__wrapped__)].rebuild(node.__wrapped__, children))
+        return node._wrap_alike(KINDS[type(node.__wrapped__)].rebuild(node.__wrapped__, children))
 
 
 class _Composite(Kind):

@@ -163,9 +163,12 @@ class TrackableDataStructure(Trackable):
     weights = variables
     losses = _gathered("losses")
 
+    def _wrap_alike(self, value: Any) -> Any:
+        """A new wrapper of this kind."""
+        return type(self)(value)  # type: ignore[call-arg]
+
     def __copy__(self) -> Self:
-        wrap: Any = _TupleWrapper if isinstance(self, _TupleWrapper) else type(self)
-        duplicate = wrap(copy.copy(self.__wrapped__))
+        duplicate = self._wrap_alike(copy.copy(self.__wrapped__))
         duplicate._self_obstacle = self._self_obstacle
         duplicate._self_untracked = self._self_untracked
         return duplicate
@@ -410,6 +413,9 @@ class _TupleWrapper(_Proxy, tuple[Any, ...]):
         self.__wrapped__ = original._make(self) if hasattr(original, "_make") else tuple(self)
         self._self_untracked = tuple(item.value for item in items if type(item) is NoDependency)
         return self
+
+    def _wrap_alike(self, value: Any) -> Any:
+        return _TupleWrapper(value)
 
     def __getattribute__(self, name: str) -> Any:
         # A field wins over an attribute of ours with the same name, such as `weights`.
