@@ -70,9 +70,13 @@ class ConcreteFunction(TrackableFunction):
         values = [given.get(name, expected) for name, expected in zip(names, self._pattern.values)]
         return Arguments(names, values, self._pattern.positional)
 
+    @property
+    def _arg_keywords(self) -> list[str]:
+        """A name for each tensor of the arguments."""
+        return [placeholder.name.removesuffix(":0") for placeholder in self._tracer.inputs]
+
     def _bind_flat(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Tensor] | None:
-        placeholders = self._tracer.inputs
-        names = [placeholder.name.removesuffix(":0") for placeholder in placeholders]
+        placeholders, names = self._tracer.inputs, self._arg_keywords
         if len(args) > len(names) or kwargs.keys() != set(names[len(args) :]):
             return None
         values = [*args, *(kwargs[name] for name in names[len(args) :])]

@@ -24,7 +24,7 @@ from tensorflow.python.function.results import Results
 from tensorflow.python.function.trace_cache import TraceCache
 from tensorflow.python.function.trace_state import Trace
 from tensorflow.python.function.trace_types import Literal, placeholder_for
-from tensorflow.python.trackable.base import TrackableFunction
+from tensorflow.python.trackable.base import SaveType, TrackableFunction
 
 _MOST_SHORTCUTS = 1024
 
@@ -158,6 +158,12 @@ class Function(_core.Dispatcher, TrackableFunction):
         if self._input_signature is not None:
             self.get_concrete_function()
         return list(self._cache)
+
+    def _trackable_children(
+        self, save_type: str = SaveType.CHECKPOINT, cache: Any = None, **kwargs: Any
+    ) -> dict[str, Any]:
+        traces = [] if save_type == SaveType.CHECKPOINT else self._list_all_concrete_functions()
+        return {f"trace_{number}": trace for number, trace in enumerate(traces)}
 
     def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Arguments:
         if self._signature is None:

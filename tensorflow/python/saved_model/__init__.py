@@ -1,0 +1,1 @@
+"""Saving objects with their functions as SavedModels, and loading them."""
