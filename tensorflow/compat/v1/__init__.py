@@ -34,6 +34,7 @@ from tensorflow.python.graph.variables import (
 from tensorflow.python.graph.variables import trainable_variables as trainable_variables
 from tensorflow.python.graph.variables import variables_initializer as variables_initializer
 from tensorflow.python.graph.wrapped_function import wrap_function as wrap_function
+from tensorflow.python.version_one import messages as _messages
 from tensorflow.python.version_one import names as _names
 from tensorflow.python.version_one.functions import assign as assign
 from tensorflow.python.version_one.functions import assign_add as assign_add
@@ -48,7 +49,13 @@ from tensorflow.python.version_one.functions import to_int32 as to_int32
 from tensorflow.python.version_one.functions import to_int64 as to_int64
 from tensorflow.python.version_one.functions import where as where
 
-__getattr__ = _names.top_level
+
+
+def __getattr__(name: str) -> object:
+    """Finds a message class, which needs protobuf, or a name that today's API has too."""
+    return _messages.find(name) or _names.top_level(name)
+
+
 # Tensors and shapes keep their behaviour, so these only switch the mode.
 disable_v2_behavior = disable_eager_execution
 enable_v2_behavior = enable_eager_execution

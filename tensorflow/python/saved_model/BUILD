@@ -1,5 +1,8 @@
 load("//tools/build:rules.bzl", "tf_py_library", "tf_py_tests")
 
-tf_py_library(name = "saved_model")
+tf_py_library(
+    name = "saved_model",
+    exclude = ["testdata"],
+)
 
 tf_py_tests()
