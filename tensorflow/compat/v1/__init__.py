@@ -1,5 +1,6 @@
 """`tf.compat.v1`: the part of TensorFlow 1 that builds and runs graphs."""
 
+from tensorflow.compat.v1 import io as io
 from tensorflow.compat.v1 import logging as logging
 from tensorflow.compat.v1 import nn as nn
 from tensorflow.python.debugging.printing import print_and_pass as Print  # noqa: F401

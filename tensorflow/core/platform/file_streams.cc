@@ -115,7 +115,8 @@ size_t InputStream::Read(char* to, size_t count) {
 
 size_t InputStream::Read(std::string& to, size_t count) {
   const size_t start = to.size();
-  if (count > capacity_) to.reserve(start + std::min<size_t>(count, std::max(Size() - offset(), 0L)));
+  if (count > capacity_)
+    to.reserve(start + std::min<size_t>(count, std::max(Size() - offset(), 0L)));
   while (to.size() - start < count) {
     const std::string_view bytes = Peek().substr(0, count - (to.size() - start));
     if (bytes.empty()) break;

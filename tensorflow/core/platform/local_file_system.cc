@@ -216,7 +216,8 @@ class LocalFileSystem : public FileSystem {
     struct stat source, target;
     if (stat(Native(from), &source) < 0 || stat(Native(to), &target) < 0) return;
     // Somebody else's file, or one on a file system without modes, stays as it is.
-    if (S_ISREG(source.st_mode) && S_ISREG(target.st_mode)) chmod(Native(to), source.st_mode & 0777);
+    if (S_ISREG(source.st_mode) && S_ISREG(target.st_mode))
+      chmod(Native(to), source.st_mode & 0777);
   }
 
   void Sync(const std::string& path) override {

@@ -14,6 +14,7 @@ tf_py_extension(
         "//tensorflow/core/batching:vectorize",
         "//tensorflow/core/compiler",
         "//tensorflow/core/formats/graphs",
+        "//tensorflow/core/formats/records",
         "//tensorflow/core/kernels/cpu/elementwise:cast",
         "//tensorflow/core/kernels/cpu/movement",
         "//tensorflow/core/kernels/cpu/simd:targets",

@@ -40,7 +40,11 @@ class Module(AutoTrackable):
 
     # The attributes that `_flatten` does not look into.
     _TF_MODULE_IGNORED_PROPERTIES = frozenset(
-        ("_self_unconditional_dependency_names", "_self_unconditional_deferred_dependencies")
+        (
+            "_self_unconditional_dependency_names",
+            "_self_unconditional_deferred_dependencies",
+            "_self_name_based_restores",
+        )
     )
 
     def __init__(self, name: str | None = None) -> None:

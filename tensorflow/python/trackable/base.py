@@ -101,7 +101,7 @@ class Trackable:
 
     @property
     def _deferred_dependencies(self) -> dict[str, list[Any]]:
-        """Restorations that wait for a child of each name, oldest first.
+        """Restorations that wait for a child of each name, newest first.
 
         Each has a method `restore(child)`, which is called when that child is added.
         """
@@ -143,10 +143,12 @@ class Trackable:
         return trackable
 
     def _handle_deferred_dependencies(self, name: str, trackable: Any) -> None:
-        """Runs the restorations that were waiting for this child, so that the newest wins."""
+        """Runs the restorations that were waiting for this child. The newest wins."""
         if waiting := vars(self).get("_self_unconditional_deferred_dependencies"):
             for restoration in waiting.pop(name, ()):
                 restoration.restore(trackable)
+        for restoration in vars(self).get("_self_name_based_restores", ()):
+            restoration.restore(trackable)
 
     def _add_trackable_child(self, name: str, value: Any) -> None:
         """Attaches a child that was loaded from a saved model."""

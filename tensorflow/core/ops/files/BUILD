@@ -1,0 +1,11 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+tf_cc_library(
+    name = "files",
+    srcs = glob(["*.cc"]),
+    visibility = ["//tensorflow/core:ops_users"],
+    deps = [
+        "//tensorflow/core/formats/checkpoint",
+        "//tensorflow/core/runtime",
+    ],
+)
