@@ -45,8 +45,10 @@ class Checkpoint(AutoTrackable):
     which for this purpose has the keyword arguments as further children.
     """
 
+    _root: Any = None
+    _save_counter: Any = None
+
     def __init__(self, root: Any = None, **kwargs: Any) -> None:
-        vars(self).update(_root=None, _save_counter=None)
         if root is not None:
             root = vars(self)["_root"] = kwargs["root"] = _require_trackable(root, "root")
             vars(self)["_save_counter"] = root._lookup_dependency("save_counter")

@@ -88,7 +88,7 @@ def load_checkpoint(ckpt_dir_or_file: Path) -> CheckpointReader:
     """Returns a reader of the checkpoint at a prefix, or of the latest one in a directory."""
     prefix: Any = ckpt_dir_or_file
     if gfile.isdir(prefix) and (prefix := state_file.latest_checkpoint(prefix)) is None:
-        raise ValueError(f"There is no 'checkpoint' file, or no checkpoint, in {ckpt_dir_or_file}.")
+        raise ValueError(f"No checkpoint is listed in the directory {to_text(ckpt_dir_or_file)}.")
     return CheckpointReader(prefix)
 
 

@@ -95,7 +95,7 @@ class ExponentialMovingAverage:
     def variables_to_restore(
         self, moving_avg_variables: Iterable[Any] | None = None
     ) -> dict[str, Any]:
-        """Returns a graph's variables by the names to restore them from: averages where they exist."""
+        """Returns a graph's variables by the names to restore them from, such as an average's."""
         if moving_avg_variables is None:
             averaged = [value for value, _, _ in self._tracked.values()]
             moving_avg_variables = [
