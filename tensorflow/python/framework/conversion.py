@@ -66,8 +66,10 @@ def constant(
 
 
 def is_tensor(x: Any) -> bool:
-    """Whether `x` is a tensor, a variable, a composite of tensors, or stands for a tensor."""
-    return isinstance(x, (Operand, CompositeTensor)) or hasattr(type(x), "__tf_tensor__")
+    """Whether `x` is a tensor, a variable, a sparse or ragged tensor, or stands for a tensor."""
+    if isinstance(x, CompositeTensor) and x._is_array:
+        return True
+    return isinstance(x, Operand) or hasattr(type(x), "__tf_tensor__")
 
 
 def get_static_value(tensor: Any, partial: bool = False) -> Any:

@@ -31,6 +31,11 @@ def test_a_function_is_decorated_before_it_is_traced():
         function._decorate(lambda inner: inner)
 
 
+def test_datasets_and_tensor_arrays_are_not_tensors():
+    values = tf.ragged.constant([[1]]), tf.data.Dataset.range(1), tf.TensorArray(tf.int32, 1)
+    assert list(map(tf.is_tensor, values)) == [True, False, False]
+
+
 def test_context():
     assert context.context().device_spec.device_type is None
     with tf.device("CPU:0"):

@@ -33,6 +33,8 @@ def _equality(function: Callable[..., Any], if_unlike: bool) -> Callable[..., An
 class RaggedOperand(CompositeTensor):
     """The operators of `tf.RaggedTensor`. Shapes that do not broadcast are simply unequal."""
 
+    _is_array = True
+
     # Makes `array + ragged` use the ragged tensor's operator.
     __array_priority__ = 100
 

@@ -39,6 +39,8 @@ class SparseTensor(CompositeTensor):
     Some functions need the entries in row-major order, which `tf.sparse.reorder` gives.
     """
 
+    _is_array = True
+
     def __init__(self, indices: TensorLike, values: TensorLike, dense_shape: TensorLike) -> None:
         self._indices = convert_to_tensor(indices, dtypes.int64, name="indices")
         self._values = convert_to_tensor(values, name="values")
