@@ -1,3 +1,33 @@
 """Sparse tensors."""
 
 from tensorflow.python.sparse.sparse_tensor import SparseTensor as SparseTensor
+from tensorflow.python.sparse.arithmetic import add as add
+from tensorflow.python.sparse.arithmetic import map_values as map_values
+from tensorflow.python.sparse.arithmetic import maximum as maximum
+from tensorflow.python.sparse.arithmetic import minimum as minimum
+from tensorflow.python.sparse.arithmetic import reduce_max as reduce_max
+from tensorflow.python.sparse.arithmetic import reduce_sum as reduce_sum
+from tensorflow.python.sparse.arithmetic import sampled_addmm as sampled_addmm
+from tensorflow.python.sparse.arithmetic import softmax as softmax
+from tensorflow.python.sparse.arithmetic import sparse_dense_matmul as sparse_dense_matmul
+from tensorflow.python.sparse.conversion import eye as eye
+from tensorflow.python.sparse.conversion import from_dense as from_dense
+from tensorflow.python.sparse.conversion import to_dense as to_dense
+from tensorflow.python.sparse.conversion import to_indicator as to_indicator
+from tensorflow.python.sparse.features import bincount as bincount
+from tensorflow.python.sparse.features import cross as cross
+from tensorflow.python.sparse.features import cross_hashed as cross_hashed
+from tensorflow.python.sparse.layout import concat as concat
+from tensorflow.python.sparse.layout import expand_dims as expand_dims
+from tensorflow.python.sparse.layout import fill_empty_rows as fill_empty_rows
+from tensorflow.python.sparse.layout import mask as mask
+from tensorflow.python.sparse.layout import reorder as reorder
+from tensorflow.python.sparse.layout import reset_shape as reset_shape
+from tensorflow.python.sparse.layout import reshape as reshape
+from tensorflow.python.sparse.layout import retain as retain
+from tensorflow.python.sparse.layout import slice as slice
+from tensorflow.python.sparse.layout import split as split
+from tensorflow.python.sparse.layout import transpose as transpose
+from tensorflow.python.sparse.segments import segment_mean as segment_mean
+from tensorflow.python.sparse.segments import segment_sqrt_n as segment_sqrt_n
+from tensorflow.python.sparse.segments import segment_sum as segment_sum

@@ -2,3 +2,4 @@
 
 from tensorflow.python.sparse.sparse_tensor import SparseTensor as SparseTensor
 from tensorflow.python.sparse.sparse_tensor import SparseTensorSpec as SparseTensorSpec
+from tensorflow.python.sparse.sets import edit_distance as edit_distance

@@ -10,3 +10,6 @@ from tensorflow.python.files.records import TFRecordWriter as TFRecordWriter
 from tensorflow.python.serialization.tensor_bytes import parse_tensor as parse_tensor
 from tensorflow.python.serialization.tensor_bytes import serialize_tensor as serialize_tensor
 from tensorflow.python.graph.protos import write_graph as write_graph
+from tensorflow.python.sparse.conversion import deserialize_many_sparse as deserialize_many_sparse
+from tensorflow.python.sparse.conversion import serialize_many_sparse as serialize_many_sparse
+from tensorflow.python.sparse.conversion import serialize_sparse as serialize_sparse

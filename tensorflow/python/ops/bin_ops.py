@@ -33,6 +33,16 @@ def searchsorted(
     return raw.Reshape(positions, raw.Shape(values, out_type=dtypes.int64), name=name)
 
 
+def count_bins(flat: Tensor, minlength: TensorLike | None, maxlength: TensorLike | None) -> Tensor:
+    """The number of bins that a vector of integers needs, within the given limits."""
+    size = raw.Maximum(
+        raw.Max(flat, 0) + 1, cast(0 if minlength is None else minlength, flat.dtype)
+    )
+    if maxlength is not None:
+        size = raw.Minimum(size, cast(maxlength, flat.dtype))
+    return size
+
+
 def bincount(
     arr: TensorLike,
     weights: TensorLike | None = None,
@@ -55,11 +65,7 @@ def bincount(
     if values.dtype is not dtypes.int64:
         values = cast(values, dtypes.int32)
     flat = raw.Reshape(values, [-1])
-    size = raw.Maximum(
-        raw.Max(flat, 0) + 1, cast(0 if minlength is None else minlength, flat.dtype)
-    )
-    if maxlength is not None:
-        size = raw.Minimum(size, cast(maxlength, flat.dtype))
+    size = count_bins(flat, minlength, maxlength)
     if weights is None:
         weights = convert_to_tensor([], dtype)
     elif axis != -1:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -33,6 +34,14 @@ def _static_shape(dense_shape: Tensor) -> TensorShape:
     return TensorShape([None if size is None or size == -1 else int(size) for size in sizes])
 
 
+@functools.cache
+def _register_handlers() -> None:
+    """Waits for the first sparse tensor, since a function with handlers is a little slower."""
+    from tensorflow.python.sparse import handlers
+
+    handlers.register()
+
+
 class SparseTensor(CompositeTensor):
     """The tensor of shape `dense_shape` with `values[i]` at `indices[i]`, and zeros elsewhere.
 
@@ -49,6 +58,7 @@ class SparseTensor(CompositeTensor):
         self._values.shape.with_rank(1).assert_is_compatible_with([count])
         self._dense_shape.shape.with_rank(1).assert_is_compatible_with([rank])
         self._shape = _static_shape(self._dense_shape)
+        _register_handlers()
 
     @classmethod
     def from_value(cls, sparse_tensor_value: Any) -> SparseTensor:

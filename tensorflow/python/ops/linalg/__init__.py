@@ -1,0 +1,1 @@
+"""Module paths of linear algebra that other libraries import."""

@@ -1,0 +1,1 @@
+"""Module paths of sparse linear algebra that other libraries import."""
