@@ -1,6 +1,5 @@
 """Sparse tensors."""
 
-from tensorflow.python.sparse.sparse_tensor import SparseTensor as SparseTensor
 from tensorflow.python.sparse.arithmetic import add as add
 from tensorflow.python.sparse.arithmetic import map_values as map_values
 from tensorflow.python.sparse.arithmetic import maximum as maximum
@@ -31,3 +30,4 @@ from tensorflow.python.sparse.layout import transpose as transpose
 from tensorflow.python.sparse.segments import segment_mean as segment_mean
 from tensorflow.python.sparse.segments import segment_sqrt_n as segment_sqrt_n
 from tensorflow.python.sparse.segments import segment_sum as segment_sum
+from tensorflow.python.sparse.sparse_tensor import SparseTensor as SparseTensor

@@ -72,4 +72,6 @@ from tensorflow.python.ops.statistics_ops import l2_normalize as l2_normalize
 from tensorflow.python.ops.statistics_ops import zero_fraction as zero_fraction
 from tensorflow.python.random.dropout import dropout as dropout
 from tensorflow.python.sparse.embeddings import embedding_lookup_sparse as embedding_lookup_sparse
-from tensorflow.python.sparse.embeddings import safe_embedding_lookup_sparse as safe_embedding_lookup_sparse
+from tensorflow.python.sparse.embeddings import (
+    safe_embedding_lookup_sparse as safe_embedding_lookup_sparse,
+)

@@ -158,7 +158,9 @@ def sampled_addmm(
     addend, left, right = (convert_to_tensor(x, output_type) for x in (values, mat1, mat2))
     product_shape = raw.Pack([raw.Shape(left)[-2], raw.Shape(right)[-1]])
     if get_static_value(raw.All(raw.Equal(shape, product_shape), 0)) == False:  # noqa: E712
-        raise ValueError(f"dense_shape, {shape}, must be the shape of the product, {product_shape}.")
+        raise ValueError(
+            f"dense_shape, {shape}, must be the shape of the product, {product_shape}."
+        )
     batch_dims = len(left.shape) - 2
     with control_dependencies([assert_equal(shape, product_shape)]):
         rows = gather(left, places[..., -2], batch_dims=batch_dims)

@@ -44,7 +44,9 @@ def to_indicator(sp_input: SparseTensor, vocab_size: TensorLike, name: str | Non
     indices, ids, shape = parts_of(sp_input)
     places = raw.ConcatV2([indices[:, :-1], cast(ids, dtypes.int64)[:, None]], 1)
     size = raw.Reshape(cast(convert_to_tensor(vocab_size, dtype_hint=dtypes.int64), "int64"), [1])
-    return raw.SparseToDense(places, raw.ConcatV2([shape[:-1], size], 0), True, False, False, name=name)
+    return raw.SparseToDense(
+        places, raw.ConcatV2([shape[:-1], size], 0), True, False, False, name=name
+    )
 
 
 def eye(

@@ -40,7 +40,10 @@ def cross(
 
 
 def cross_hashed(
-    inputs: Sequence[Any], num_buckets: int = 0, hash_key: int | None = None, name: str | None = None
+    inputs: Sequence[Any],
+    num_buckets: int = 0,
+    hash_key: int | None = None,
+    name: str | None = None,
 ) -> SparseTensor:
     """Like `cross`, but gives a hash of each choice, modulo `num_buckets` unless that is 0."""
     columns = _columns(inputs)

@@ -30,7 +30,9 @@ def sparse_sparse_matmul(a: SparseTensor, b: SparseTensor) -> SparseTensor:
         rows_of_b = _flat_positions(b.indices[:, :-1], inner)
     # Each entry of `a` meets the run of entries in one row of `b`.
     wanted = _flat_positions(raw.ConcatV2([a.indices[:, :-2], a.indices[:, -1:]], 1), inner)
-    starts, ends = (searchsorted(rows_of_b, wanted, side, dtypes.int64) for side in ("left", "right"))
+    starts, ends = (
+        searchsorted(rows_of_b, wanted, side, dtypes.int64) for side in ("left", "right")
+    )
     left = repeat(_numbers(wanted), ends - starts)
     offsets = starts - raw.Cumsum(ends - starts, 0, exclusive=True)
     right = _numbers(left) + raw.GatherV2(offsets, left, 0)

@@ -31,6 +31,7 @@ def _combine(a: Any, b: Any, operation: str, validate_indices: bool) -> SparseTe
         raise TypeError(f"The sets must have one dtype, but have {a.dtype!r} and {b.dtype!r}.")
     if is_sparse(a) and not is_sparse(b):
         a, b, operation = b, a, {"a-b": "b-a", "b-a": "a-b"}.get(operation, operation)
+    inputs: tuple[Tensor, ...]
     if is_sparse(a):
         op, inputs = raw.SparseToSparseSetOperation, (*parts_of(a), *parts_of(b))
     elif is_sparse(b):

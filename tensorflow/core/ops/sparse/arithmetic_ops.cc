@@ -21,8 +21,8 @@ struct Union {
         b(ReadEntries(context, {3})),
         indices(JoinRows(a.indices, b.indices)),
         groups(indices, FirstColumns(a.rank())) {
-    RF_REQUIRE(a.shape == b.shape, "the shapes must be equal, but are ", Bracketed(a.shape), " and ",
-               Bracketed(b.shape));
+    RF_REQUIRE(a.shape == b.shape, "the shapes must be equal, but are ", Bracketed(a.shape),
+               " and ", Bracketed(b.shape));
     indices = TakeRows(indices, groups.Leaders());
   }
 
@@ -83,8 +83,8 @@ void AddGradShape(ShapeContext& context) {
 
 void AddGradCpu(KernelContext& context) {
   for (int i : {0, 1}) {
-    context.set_output(i,
-                       TakeRows(context.input(0), FindRows(context.input(1 + i), context.input(3))));
+    context.set_output(
+        i, TakeRows(context.input(0), FindRows(context.input(1 + i), context.input(3))));
   }
 }
 
@@ -131,9 +131,10 @@ Tensor DenseAtEntries(const KernelContext& context) {
   const int added = entries.rank() - dense.rank();
   Dims strides = Strides(dense.shape().dims());
   for (int axis = 0; axis < dense.rank(); ++axis) {
-    RF_REQUIRE(added >= 0 && (dense.dim(axis) == 1 || dense.dim(axis) == entries.shape[added + axis]),
-               "the dense operand, of shape ", dense.shape(),
-               ", must broadcast to the sparse one's shape ", Bracketed(entries.shape));
+    RF_REQUIRE(
+        added >= 0 && (dense.dim(axis) == 1 || dense.dim(axis) == entries.shape[added + axis]),
+        "the dense operand, of shape ", dense.shape(),
+        ", must broadcast to the sparse one's shape ", Bracketed(entries.shape));
     if (dense.dim(axis) == 1) strides[axis] = 0;
   }
   if (dense.size() == 1) return dense.Reshaped({});
@@ -162,9 +163,8 @@ OpDef& Mixed(std::string_view name, std::string_view op) {
   return Op(StrCat("SparseDenseCwise", name,
                    "(sp_indices: int64, sp_values: T, sp_shape: int64, dense: T) -> output: T"))
       .Types("T", kNumeric)
-      .Shape([](ShapeContext& context) {
-        context.set_output_shape(0, {CheckParts(context).entries});
-      })
+      .Shape(
+          [](ShapeContext& context) { context.set_output_shape(0, {CheckParts(context).entries}); })
       .Cpu([op](KernelContext& context) {
         context.set_output(0, Compute(op, {context.input(1), DenseAtEntries(context)}));
       });

@@ -133,8 +133,9 @@ void BincountCpu(KernelContext& context) {
   const Shape& shape = context.output_shape(0);
   const Entries counts =
       Count(SparseSample(context), shape.dim(-1), context.attr("binary_output").as_bool());
-  context.set_output(0, Compute("SparseToDense", {counts.indices, AsVector(shape.dims()), counts.values,
-                                                  Tensor::Scalar(counts.values.dtype(), 0)}));
+  context.set_output(
+      0, Compute("SparseToDense", {counts.indices, AsVector(shape.dims()), counts.values,
+                                   Tensor::Scalar(counts.values.dtype(), 0)}));
 }
 
 RF_OP_FAMILY(SparseCounts) {

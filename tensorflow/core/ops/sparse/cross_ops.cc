@@ -11,7 +11,8 @@ constexpr DTypeSet kFeatures = DType::kInt64 | DType::kString;
 struct ColumnCounts {
   explicit ColumnCounts(const ShapeContext& context) {
     const Dims counts = context.op().InputCounts(context.attrs(), context.num_inputs());
-    RF_REQUIRE(counts[0] == counts[1], "there are ", counts[0], " indices for ", counts[1], " values");
+    RF_REQUIRE(counts[0] == counts[1], "there are ", counts[0], " indices for ", counts[1],
+               " values");
     sparse = counts[0], dense = counts[3];
     RF_REQUIRE(sparse + dense > 0, "there must be at least one input");
   }
@@ -23,7 +24,8 @@ void CrossShape(ShapeContext& context) {
   for (int i = 0; i < counts.sparse; ++i) {
     MergeDims(CheckParts(context, {i, counts.sparse}).rank, 2, "the rank of an input and 2");
   }
-  for (int i = 0; i < counts.dense; ++i) WithRank(context.shape(3 * counts.sparse + i), 2, "an input");
+  for (int i = 0; i < counts.dense; ++i)
+    WithRank(context.shape(3 * counts.sparse + i), 2, "an input");
   SetPartShapes(context, {.rank = 2});
 }
 
@@ -136,7 +138,8 @@ OpDef& CrossOp(std::string_view name, std::string_view rest, std::string_view ty
   return Op(StrCat(name,
                    "(indices: N * int64, values: *sparse_types, shapes: N * int64,"
                    " dense_inputs: *dense_types",
-                   rest, ") -> output_indices: int64, output_values: ", type, ", output_shape: int64"))
+                   rest, ") -> output_indices: int64, output_values: ", type,
+                   ", output_shape: int64"))
       .Types("sparse_types", kFeatures)
       .Types("dense_types", kFeatures)
       .NoGrad();
@@ -150,13 +153,14 @@ RF_OP_FAMILY(SparseCrosses) {
       .Types("out_type", kFeatures)
       .Shape([](ShapeContext& context) {
         RF_REQUIRE(context.attr("num_buckets").as_int() >= 0, "num_buckets must not be negative");
-        RF_REQUIRE(context.attr("hashed_output").as_bool() ==
-                       (context.output_dtype(1) == DType::kInt64),
-                   "out_type must be int64 for hashed output, and otherwise string");
+        RF_REQUIRE(
+            context.attr("hashed_output").as_bool() == (context.output_dtype(1) == DType::kInt64),
+            "out_type must be int64 for hashed output, and otherwise string");
         CrossShape(context);
       })
       .Cpu([](KernelContext& context) {
-        context.attr("hashed_output").as_bool() ? HashFeatures(context) : JoinFeatures(context, "_X_");
+        context.attr("hashed_output").as_bool() ? HashFeatures(context)
+                                                : JoinFeatures(context, "_X_");
       });
   CrossOp("SparseCrossV2", ", sep: string", "string")
       .Shape([](ShapeContext& context) {

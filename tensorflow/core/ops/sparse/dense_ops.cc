@@ -8,7 +8,8 @@ namespace {
 
 // SparseToDense takes a scalar or a vector as indices into a vector.
 Shape IndexMatrix(const Shape& indices) {
-  RF_REQUIRE(indices.rank() <= 2, "sparse_indices must have at most 2 axes, but has shape ", indices);
+  RF_REQUIRE(indices.rank() <= 2, "sparse_indices must have at most 2 axes, but has shape ",
+             indices);
   if (!indices.has_rank()) return Shape::UnknownDims(2);
   return {indices.rank() > 0 ? indices[0] : 1, indices.rank() > 1 ? indices[1] : 1};
 }
@@ -51,7 +52,8 @@ void ToDenseGrad(GradContext& context) {
     context.set(2, Call("Sum", {picked, axes}));
   }
   if (context.needs(3)) {
-    context.set(3, Total(Call("TensorScatterUpdate", {context.grad(), indices, ZerosLike(picked)})));
+    context.set(3,
+                Total(Call("TensorScatterUpdate", {context.grad(), indices, ZerosLike(picked)})));
   }
 }
 
@@ -64,9 +66,9 @@ void DenseAddShape(ShapeContext& context) {
 void DenseAddCpu(KernelContext& context) {
   const Entries entries = ReadEntries(context).RequireInBounds();
   const Tensor& dense = context.input(3);
-  context.set_output(0, entries.size() == 0
-                            ? dense
-                            : Compute("TensorScatterAdd", {dense, entries.indices, entries.values}));
+  context.set_output(0, entries.size() == 0 ? dense
+                                            : Compute("TensorScatterAdd",
+                                                      {dense, entries.indices, entries.values}));
 }
 
 void DenseAddGrad(GradContext& context) {

@@ -23,10 +23,12 @@ int64_t Levenshtein(IntSpan a, IntSpan b) {
 }
 
 void DistanceShape(ShapeContext& context) {
-  const int64_t rank = MergeDims(CheckParts(context).rank, CheckParts(context, {3}).rank, "the ranks");
+  const int64_t rank =
+      MergeDims(CheckParts(context).rank, CheckParts(context, {3}).rank, "the ranks");
   RF_REQUIRE(rank < 0 || rank >= 2, "the rank must be at least 2, but is ", rank);
   if (rank < 0) return;
-  const Shape a = context.ShapeInput(2, "hypothesis_shape"), b = context.ShapeInput(5, "truth_shape");
+  const Shape a = context.ShapeInput(2, "hypothesis_shape"),
+              b = context.ShapeInput(5, "truth_shape");
   Shape shape = Shape::UnknownDims(rank - 1);
   for (int axis = 0; axis < rank - 1; ++axis) {
     if (a.dim(axis) >= 0 && b.dim(axis) >= 0) shape[axis] = std::max(a[axis], b[axis]);

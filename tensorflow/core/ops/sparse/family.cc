@@ -10,7 +10,8 @@ Sizes CheckParts(const ShapeContext& context, Place place) {
   const Shape indices = WithRank(context.shape(place.first), 2, "the indices");
   const Shape values = WithRank(context.shape(place.first + place.step), 1, "the values");
   const Shape shape = WithRank(context.shape(place.first + 2 * place.step), 1, "the dense shape");
-  const int64_t rank = MergeDims(indices[1], shape[0], "the lengths of an index and the dense shape");
+  const int64_t rank =
+      MergeDims(indices[1], shape[0], "the lengths of an index and the dense shape");
   RF_REQUIRE(rank <= kMaxRank, "the rank must be at most ", kMaxRank, ", but is ", rank);
   return {MergeDims(indices[0], values[0], "the numbers of indices and of values"), rank};
 }
@@ -25,7 +26,8 @@ const Entries& Entries::RequireInBounds() const {
   for (int64_t i = 0; i < size(); ++i) {
     const IntSpan index = (*this)[i];
     bool inside = true;
-    for (int axis = 0; axis < rank(); ++axis) inside &= index[axis] >= 0 && index[axis] < shape[axis];
+    for (int axis = 0; axis < rank(); ++axis)
+      inside &= index[axis] >= 0 && index[axis] < shape[axis];
     RF_REQUIRE(inside, "indices[", i, "] = ", Bracketed(index),
                " is out of bounds: need 0 <= index < ", Bracketed(shape));
   }
@@ -77,7 +79,8 @@ Tensor AsVector(IntSpan numbers) {
 
 int64_t FlatPosition(IntSpan coordinates, IntSpan strides) {
   int64_t position = 0;
-  for (size_t axis = 0; axis < strides.size(); ++axis) position += coordinates[axis] * strides[axis];
+  for (size_t axis = 0; axis < strides.size(); ++axis)
+    position += coordinates[axis] * strides[axis];
   return position;
 }
 

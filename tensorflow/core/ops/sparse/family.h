@@ -4,7 +4,6 @@
 #include "tensorflow/core/kernels/cpu/sparse/coordinates.h"
 #include "tensorflow/core/runtime/gradients.h"
 
-
 namespace rillflow::sparse {
 
 // Where the parts are among an op's inputs or outputs. In lists they lie `step` apart.
@@ -26,7 +25,9 @@ void SetPartShapes(ShapeContext& context, Sizes sizes, Place place = {});
 struct Entries {
   int64_t size() const { return indices.dim(0); }
   int rank() const { return shape.size(); }
-  IntSpan operator[](int64_t i) const { return {indices.data<int64_t>() + i * rank(), 1u * rank()}; }
+  IntSpan operator[](int64_t i) const {
+    return {indices.data<int64_t>() + i * rank(), 1u * rank()};
+  }
 
   // These throw. An ordered tensor has no repeated index either.
   const Entries& RequireInBounds() const;
@@ -50,7 +51,9 @@ Dims ReadSizes(const Tensor& sizes);
 // As "[2,3]".
 std::string Bracketed(IntSpan numbers);
 
-inline IntSpan AsSpan(const Tensor& int64s) { return {int64s.data<int64_t>(), 1ul * int64s.size()}; }
+inline IntSpan AsSpan(const Tensor& int64s) {
+  return {int64s.data<int64_t>(), 1ul * int64s.size()};
+}
 Tensor AsVector(IntSpan numbers);
 
 // The row-major position of a coordinate in a shape that may have more axes.

@@ -91,7 +91,8 @@ void FillCpu(KernelContext& context) {
   Positions next(rows + 1);
   for (int64_t i = 0; i < count; ++i) {
     const int64_t row = entries[i][0];
-    RF_REQUIRE(row >= 0 && row < rows, "indices[", i, "] is in row ", row, ", but there are ", rows);
+    RF_REQUIRE(row >= 0 && row < rows, "indices[", i, "] is in row ", row, ", but there are ",
+               rows);
     ++next[row + 1];
   }
   for (int64_t row = 0; row < rows; ++row) {

@@ -52,9 +52,9 @@ void ProductGrad(GradContext& context) {
     context.set(1, adjoint.a ? Conj(dots) : dots);
   }
   if (context.needs(3)) {
-    const Value gradient =
-        Call("SparseTensorDenseMatMul", {indices, context.input(1), context.input(2), context.grad()},
-             {{"adjoint_a", !adjoint.a}});
+    const Value gradient = Call("SparseTensorDenseMatMul",
+                                {indices, context.input(1), context.input(2), context.grad()},
+                                {{"adjoint_a", !adjoint.a}});
     context.set(3, adjoint.b ? Adjoint(gradient) : gradient);
   }
 }

@@ -60,7 +60,8 @@ void ConcatGrad(GradContext& context) {
   for (int i = 0; i < 3 * count; ++i) {
     inputs.push_back(i / count == 1 ? numbers[i - count] : context.input(i));
   }
-  const Value sources = Apply("SparseConcat", inputs, {{"concat_dim", context.attr("concat_dim")}})[1];
+  const Value sources =
+      Apply("SparseConcat", inputs, {{"concat_dim", context.attr("concat_dim")}})[1];
   const Value in_order = PutRows(context.grad(1), sources, sources);
   for (int i = 0; i < count; ++i) {
     if (context.needs(count + i)) {
@@ -146,7 +147,8 @@ void SliceGradShape(ShapeContext& context) {
 
 void SliceGradCpu(KernelContext& context) {
   const Tensor kept = context.input(3).Clone(), &start = context.input(2);
-  for (int axis = 0; axis < start.size(); ++axis) Shift(kept, axis, start.IntAt(axis), 0, kept.dim(0));
+  for (int axis = 0; axis < start.size(); ++axis)
+    Shift(kept, axis, start.IntAt(axis), 0, kept.dim(0));
   context.set_output(0, TakeRows(context.input(0), FindRows(context.input(1), kept)));
 }
 

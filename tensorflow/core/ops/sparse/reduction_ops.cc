@@ -78,10 +78,9 @@ void ToSparse(std::string_view name, Reducer reducer, DTypeSet types) {
       .Cpu([reducer](KernelContext& context) {
         const Entries entries = Project(context);
         const Groups groups(entries.indices, FirstColumns(entries.rank()));
-        WriteEntries(context,
-                     {TakeRows(entries.indices, groups.Leaders()),
-                      ReduceGroups(reducer, entries.values, groups.Ids(), groups.size()),
-                      entries.shape});
+        WriteEntries(context, {TakeRows(entries.indices, groups.Leaders()),
+                               ReduceGroups(reducer, entries.values, groups.Ids(), groups.size()),
+                               entries.shape});
       });
 }
 
@@ -109,8 +108,10 @@ void SoftmaxCpu(KernelContext& context) {
   const auto per_entry = [&](Reducer reducer, const Tensor& values) {
     return TakeRows(ReduceGroups(reducer, values, ids, groups.size()), AsSpan(ids));
   };
-  const Tensor logits = Converted(entries.values, kHalves.contains(dtype) ? DType::kFloat32 : dtype);
-  const Tensor powers = Compute("Exp", {Compute("Sub", {logits, per_entry(Reducer::kMax, logits)})});
+  const Tensor logits =
+      Converted(entries.values, kHalves.contains(dtype) ? DType::kFloat32 : dtype);
+  const Tensor powers =
+      Compute("Exp", {Compute("Sub", {logits, per_entry(Reducer::kMax, logits)})});
   context.set_output(
       0, Converted(Compute("RealDiv", {powers, per_entry(Reducer::kSum, powers)}), dtype));
 }

@@ -11,7 +11,8 @@ namespace {
 // The shape of an output with the rows of input 0. A fourth input says how many there are.
 Shape RowsShape(const ShapeContext& context) {
   RequireMinRank(context.shape(0), 1, "the data");
-  MergeShapes(WithRank(context.shape(1), 1, "indices"), WithRank(context.shape(2), 1, "segment_ids"),
+  MergeShapes(WithRank(context.shape(1), 1, "indices"),
+              WithRank(context.shape(2), 1, "segment_ids"),
               "the shapes of indices and segment_ids");
   std::optional<int64_t> rows;
   if (context.num_inputs() == 4) {
@@ -55,7 +56,8 @@ void SpreadGradient(const KernelContext& context, Divisor divisor, IntSpan targe
     for (int64_t id : terms.picks) {
       *next++ = 1 / (divisor == Divisor::kCount ? counts[id] : std::sqrt(counts[id]));
     }
-    terms.weights = output.dtype() == DType::kFloat64 ? weights : Converted(weights, DType::kFloat32);
+    terms.weights =
+        output.dtype() == DType::kFloat64 ? weights : Converted(weights, DType::kFloat32);
   }
   SumRows(gradient, terms, output);
 }
@@ -73,7 +75,8 @@ void CompactGradientCpu(KernelContext& context, Divisor divisor) {
 void PoolGrad(GradContext& context, const std::string& name) {
   const Value shape = context.ShapeOfInput(0), rows = Call("GatherV2", {shape, Int(0), Int(0)});
   const Values inputs = {context.grad(), context.input(1), context.input(2), rows};
-  if (!context.attr("sparse_gradient").as_bool()) return context.set(0, Call(name + "Grad", inputs));
+  if (!context.attr("sparse_gradient").as_bool())
+    return context.set(0, Call(name + "Grad", inputs));
   const Values compact = Apply(name + "GradV2", inputs);
   context.set(0, {compact[0], compact[1], shape});
 }
@@ -81,7 +84,8 @@ void PoolGrad(GradContext& context, const std::string& name) {
 // The gradient of a gradient op pools again. `picks` are rows of that op's first output.
 void PoolAgain(GradContext& context, const std::string& name, const Value& picks) {
   const Value segments = Call("GatherV2", {context.ShapeOfInput(0), Int(0), Int(0)});
-  context.set(0, Call(name + "WithNumSegments", {context.grad(), picks, context.input(2), segments}));
+  context.set(0,
+              Call(name + "WithNumSegments", {context.grad(), picks, context.input(2), segments}));
 }
 
 OpDef& SegmentOp(const std::string& name, std::string_view first, std::string_view rest) {
@@ -95,8 +99,9 @@ OpDef& SegmentOp(const std::string& name, std::string_view first, std::string_vi
 void Pooling(const std::string& name, Divisor divisor, DTypeSet types) {
   constexpr Saved kIds = SaveInput(1) | SaveInput(2);
   constexpr std::string_view kEnd = "; sparse_gradient: bool = false) -> output: T";
-  OpDef& sized = SegmentOp(name + "WithNumSegments", "data", StrCat(", num_segments: Tnumsegments", kEnd))
-                     .Types("Tnumsegments", kIndices);
+  OpDef& sized =
+      SegmentOp(name + "WithNumSegments", "data", StrCat(", num_segments: Tnumsegments", kEnd))
+          .Types("Tnumsegments", kIndices);
   const auto define = [&](OpDef& op) {
     op.Types("T", types)
         .Cpu([divisor](KernelContext& context) { PoolCpu(context, divisor); })

@@ -22,7 +22,8 @@ Entries ReadSets(const KernelContext& context, int first, bool is_sparse) {
     return context.attr("validate_indices").as_bool() ? entries.RequireOrdered() : entries;
   }
   const Tensor& dense = context.input(first);
-  const Tensor everywhere = Compute("Fill", {AsVector(dense.shape().dims()), Tensor::Scalar(DType::kBool, 1)});
+  const Tensor everywhere =
+      Compute("Fill", {AsVector(dense.shape().dims()), Tensor::Scalar(DType::kBool, 1)});
   return {Compute("Where", {everywhere}), dense.Reshaped({dense.size()}), dense.shape().dims()};
 }
 
@@ -54,7 +55,8 @@ Groups Members(const Entries& entries) {
 struct Keeps {
   explicit Keeps(const OpContext& context) {
     std::string name = context.attr("set_operation").as_string();
-    for (char& letter : name) letter = letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter;
+    for (char& letter : name)
+      letter = letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter;
     first = name == "a-b" || name == "union";
     second = name == "b-a" || name == "union";
     both = name == "intersection" || name == "union";
@@ -74,7 +76,8 @@ Entries Combine(const Entries& a, const Entries& b, Keeps keeps) {
   Positions kept;
   for (int64_t i = 0; i < members.size(); ++i) {
     const bool in_a = members[i].front() < a.size(), in_b = members[i].back() >= a.size();
-    if (in_a && in_b ? keeps.both : in_a ? keeps.first : keeps.second) kept.push_back(members[i][0]);
+    if (in_a && in_b ? keeps.both : in_a ? keeps.first : keeps.second)
+      kept.push_back(members[i][0]);
   }
   Entries result = all.Take(kept);
   result.shape[last] = 0;
