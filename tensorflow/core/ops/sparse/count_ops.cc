@@ -71,16 +71,6 @@ Sample SparseSample(const KernelContext& context) {
   return sample;
 }
 
-Sample RaggedSample(const KernelContext& context) {
-  const IntSpan splits = AsSpan(context.input(0));
-  Sample sample{context.input(1), context.input(2), Positions(), std::ssize(splits) - 1};
-  RF_REQUIRE(!splits.empty() && splits.front() == 0 && splits.back() == sample.values.size() &&
-                 std::ranges::is_sorted(splits),
-             "splits must rise from 0 to the number of values, ", sample.values.size());
-  for (int64_t row = 0; row < sample.num_rows; ++row) sample.rows->resize(splits[row + 1], row);
-  return sample;
-}
-
 int64_t DenseRank(const ShapeContext& context) {
   const Shape& shape = context.shape(0);
   RF_REQUIRE(shape.rank() != 0 && shape.rank() <= 2,
@@ -92,12 +82,6 @@ int64_t SparseRank(const ShapeContext& context) {
   const int64_t rank = CheckParts(context).rank;
   RF_REQUIRE(rank != 0, "the sparse tensor must have an axis, but is a scalar");
   return std::min<int64_t>(rank, 2);
-}
-
-int64_t RaggedRank(const ShapeContext& context) {
-  WithRank(context.shape(0), 1, "splits");
-  WithRank(context.shape(1), 1, "values");
-  return 2;
 }
 
 void CountOp(std::string_view kind, std::string_view inputs, int64_t (*rank)(const ShapeContext&),
@@ -141,7 +125,6 @@ void BincountCpu(KernelContext& context) {
 RF_OP_FAMILY(SparseCounts) {
   CountOp("Dense", "values: T", DenseRank, DenseSample);
   CountOp("Sparse", "indices: int64, values: T, dense_shape: int64", SparseRank, SparseSample);
-  CountOp("Ragged", "splits: int64, values: T", RaggedRank, RaggedSample);
   Op("SparseBincount(indices: int64, values: Tidx, dense_shape: int64, size: Tidx, weights: T;"
      " binary_output: bool = false) -> output: T")
       .Types("Tidx", kIndices)
