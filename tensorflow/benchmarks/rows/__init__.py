@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from ..row import Row
-from . import eager, footprint, functions
+from . import eager, footprint, functions, keras_script
 
-ROWS: dict[str, Row] = {row.name: row for row in (*eager.ROWS, *functions.ROWS, *footprint.ROWS)}
+ROWS: dict[str, Row] = {
+    row.name: row for row in (*eager.ROWS, *functions.ROWS, *keras_script.ROWS, *footprint.ROWS)
+}

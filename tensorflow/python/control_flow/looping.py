@@ -33,6 +33,8 @@ class _Leaf:
         self._name = name
         self._shape_advice = shape_advice
         self._initial = leaves.to_graph_value(initial)
+        is_array = isinstance(self._initial, TensorArray)
+        self._initial_spec = None if is_array else getattr(self._initial, "_type_spec", None)
         self._layout: Layout | None = None
         self.tensors: list[Tensor] = []
         self.specs: list[TensorSpec] = []
@@ -66,6 +68,7 @@ class _Leaf:
 
     def accept(self, value: Any) -> list[Tensor]:
         """Checks the value that the body ends with, and returns its tensors."""
+        self._follow_initial_spec()
         layout = self._layout
         if layout is None and value is self._initial:
             return []
@@ -83,6 +86,13 @@ class _Leaf:
                 f"iteration. To let it vary, declare a shape with None in it: {self._shape_advice}."
             )
         return leaves.tensors_of(value)
+
+    def _follow_initial_spec(self) -> None:
+        """The body may have declared what an empty optional would hold, as Keras's does."""
+        if self._initial_spec is not None and self._initial._type_spec != self._initial_spec:
+            layout = leaves.layout_of(self._initial)
+            if layout.spec.flatten() == self.specs:
+                self._layout = layout
 
     @property
     def is_tensor(self) -> bool:

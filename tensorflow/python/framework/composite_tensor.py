@@ -13,8 +13,6 @@ class CompositeTensor:
 
     # No metaclass: subclasses bring their own, and `isinstance` stays fast.
     __slots__ = ()
-    # Whether `tf.is_tensor` holds, as it does for a sparse tensor and does not for a dataset.
-    _is_array = False
 
     @property
     def _type_spec(self) -> Any:

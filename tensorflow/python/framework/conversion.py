@@ -66,10 +66,11 @@ def constant(
 
 
 def is_tensor(x: Any) -> bool:
-    """Whether `x` is a tensor, a variable, a sparse or ragged tensor, or stands for a tensor."""
-    if isinstance(x, CompositeTensor) and x._is_array:
-        return True
-    return isinstance(x, Operand) or hasattr(type(x), "__tf_tensor__")
+    """Whether `x` is a tensor, a variable, or of a class such as `SparseTensor` that is like one.
+
+    Such a class has the attribute `is_tensor_like`. Being convertible to a tensor is not enough.
+    """
+    return isinstance(x, Operand) or hasattr(type(x), "is_tensor_like")
 
 
 def get_static_value(tensor: Any, partial: bool = False) -> Any:

@@ -17,6 +17,8 @@ from tensorflow.python.framework.type_spec import TypeSpec
 class IndexedSlices(CompositeTensor):
     """The tensor `dense` with `dense[indices[i]] += values[i]`, starting from zeros."""
 
+    is_tensor_like = True
+
     def __init__(self, values: Any, indices: Any, dense_shape: Any = None) -> None:
         self._values = values
         self._indices = indices

@@ -15,6 +15,7 @@ class TensorMarker:
     """A base for classes of other libraries whose instances convert to tensors."""
 
     __slots__ = ()
+    is_tensor_like = True
 
 
 class FuncGraph(graph.FuncGraph):

@@ -33,7 +33,7 @@ def _equality(function: Callable[..., Any], if_unlike: bool) -> Callable[..., An
 class RaggedOperand(CompositeTensor):
     """The operators of `tf.RaggedTensor`. Shapes that do not broadcast are simply unequal."""
 
-    _is_array = True
+    is_tensor_like = True
 
     # Makes `array + ragged` use the ragged tensor's operator.
     __array_priority__ = 100

@@ -48,7 +48,7 @@ class SparseTensor(CompositeTensor):
     Some functions need the entries in row-major order, which `tf.sparse.reorder` gives.
     """
 
-    _is_array = True
+    is_tensor_like = True
 
     def __init__(self, indices: TensorLike, values: TensorLike, dense_shape: TensorLike) -> None:
         self._indices = convert_to_tensor(indices, dtypes.int64, name="indices")
