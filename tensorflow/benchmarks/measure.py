@@ -61,6 +61,10 @@ def _sample_first_call(row: FirstCall, workers: Workers, who: Contender, figure:
     figure.samples.append(seconds)
 
 
+def _prepare_script(row: Script, workers: Workers, who: Contender, figure: Figure) -> None:
+    run_script(workers.setup, who, row.preparation)
+
+
 def _sample_script(row: Script, workers: Workers, who: Contender, figure: Figure) -> None:
     run = run_script(workers.setup, who, row.code[who.framework])
     figure.samples.append(run.seconds)
@@ -76,6 +80,9 @@ def measure(row: Row, workers: Workers, rounds: int) -> Figures:
     figures = {who: Figure() for who in row.contenders}
     if isinstance(row, Script):
         sample = functools.partial(_sample_script, row, workers)
+        if row.preparation:
+            writer = row.peers[0]
+            _attempt(functools.partial(_prepare_script, row, workers), writer, figures[writer])
     elif isinstance(row, FirstCall):
         sample = functools.partial(_sample_first_call, row, workers)
     else:

@@ -54,7 +54,8 @@ class Setup:
         inherited = {
             key: value for key, value in os.environ.items() if not key.startswith("PYTHON")
         }
-        return {"TORCHINDUCTOR_CACHE_DIR": str(self.scratch / "torch"), **inherited}
+        own = {"TORCHINDUCTOR_CACHE_DIR": self.scratch / "torch", "BENCHMARK_FOLDER": self.scratch}
+        return {**{key: str(path) for key, path in own.items()}, **inherited}
 
 
 class Worker:

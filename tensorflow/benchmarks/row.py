@@ -88,9 +88,12 @@ class Script(Row):
 
     Attributes:
       code: The program for each framework. It may leave a number in `result`, to be compared.
+      preparation: A program that the first peer runs once beforehand. It may leave files for the
+        others in the folder that the environment variable BENCHMARK_FOLDER names.
     """
 
     code: Mapping[str, str]
+    preparation: str = ""
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
