@@ -1,5 +1,11 @@
 """`tf.optimizers` is `tf.keras.optimizers`."""
 
+from typing import TYPE_CHECKING, Any
+
 from tensorflow.python.interoperability.module_aliases import replace_module
 
 replace_module(__name__, "keras._tf_keras.keras.optimizers")
+
+if TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any: ...
