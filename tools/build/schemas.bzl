@@ -71,6 +71,19 @@ def tf_schema_cc_library(name, srcs, **kwargs):
         **kwargs
     )
 
+def tf_schema_cc_reflection(name, srcs, messages, **kwargs):
+    """The descriptors of `srcs`, which JSON needs. `messages` is their tf_schema_cc_library."""
+    _generate(
+        name = name + ".generated",
+        srcs = srcs,
+        generators = ["upbdefs"],
+        plugins = ["@libraries//:bin/protoc-gen-upbdefs"],
+        root = native.package_name() + "/generated/",
+        suffixes = [".upbdefs.c", ".upbdefs.h"],
+    )
+    generated = [name + ".generated"]
+    cc_library(name = name, srcs = generated, hdrs = generated, linkstatic = True, deps = [messages], **kwargs)
+
 def tf_schema_py_modules(name, srcs, **kwargs):
     """The `_pb2.py` files of `srcs`. Only //tensorflow can declare files at their paths."""
     _generate(name = name, srcs = srcs, generators = ["python"], suffixes = ["_pb2.py"], **kwargs)

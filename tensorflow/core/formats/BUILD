@@ -1,5 +1,5 @@
 load("//tools/build:rules.bzl", "tf_cc_library", "tf_cc_test")
-load("//tools/build:schemas.bzl", "tf_schema_cc_library")
+load("//tools/build:schemas.bzl", "tf_schema_cc_library", "tf_schema_cc_reflection")
 
 package(default_visibility = ["//tensorflow/core:formats_users"])
 
@@ -11,6 +11,12 @@ filegroup(
 tf_schema_cc_library(
     name = "messages",
     srcs = [":schemas"],
+)
+
+tf_schema_cc_reflection(
+    name = "example_reflection",
+    srcs = glob(["schemas/example/*.proto"]),
+    messages = ":messages",
 )
 
 tf_cc_library(

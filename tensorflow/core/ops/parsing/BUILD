@@ -1,0 +1,16 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+tf_cc_library(
+    name = "parsing",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    visibility = ["//tensorflow/core:ops_users"],
+    deps = [
+        "//tensorflow/core/formats:example_reflection",
+        "//tensorflow/core/formats:tensor_proto",
+        "//tensorflow/core/ops/strings:text",
+        "//third_party:zlib",
+    ],
+)

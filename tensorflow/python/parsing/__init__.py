@@ -1,0 +1,1 @@
+"""Parsing serialized records into tensors."""
