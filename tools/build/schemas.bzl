@@ -9,6 +9,7 @@ load("@rules_cc//cc:defs.bzl", "cc_library")
 
 _FOLDER = "tensorflow/core/formats/schemas"
 _IMPORT_PREFIX = "tensorflow/core"
+_UPB_PLUGINS = ["@libraries//:bin/protoc-gen-upb", "@libraries//:bin/protoc-gen-upb_minitable"]
 
 def _generate_impl(ctx):
     # Where protoc's paths start, relative to the output tree, and then relative to this package.
@@ -56,7 +57,7 @@ def tf_schema_cc_library(name, srcs, **kwargs):
         name = name + ".generated",
         srcs = srcs,
         generators = ["upb", "upb_minitable"],
-        plugins = ["@libraries//:bin/protoc-gen-upb", "@libraries//:bin/protoc-gen-upb_minitable"],
+        plugins = _UPB_PLUGINS,
         root = native.package_name() + "/generated/",
         suffixes = [".upb.h", ".upb_minitable.c", ".upb_minitable.h"],
         well_known = ["google/protobuf/any.proto", "google/protobuf/wrappers.proto"],
@@ -71,18 +72,33 @@ def tf_schema_cc_library(name, srcs, **kwargs):
         **kwargs
     )
 
-def tf_schema_cc_reflection(name, srcs, messages, **kwargs):
-    """The descriptors of `srcs`, which JSON needs. `messages` is their tf_schema_cc_library."""
+def tf_schema_cc_reflection(name, srcs, **kwargs):
+    """Headers for upb's reflection, and `<name>.inc`: the bytes of the descriptors of `srcs`."""
     _generate(
         name = name + ".generated",
-        srcs = srcs,
-        generators = ["upbdefs"],
-        plugins = ["@libraries//:bin/protoc-gen-upbdefs"],
+        generators = ["upb", "upb_minitable"],
+        plugins = _UPB_PLUGINS,
         root = native.package_name() + "/generated/",
-        suffixes = [".upbdefs.c", ".upbdefs.h"],
+        # The tables themselves are in the library.
+        suffixes = [".upb.h", ".upb_minitable.h"],
+        well_known = ["google/protobuf/descriptor.proto"],
     )
-    generated = [name + ".generated"]
-    cc_library(name = name, srcs = generated, hdrs = generated, linkstatic = True, deps = [messages], **kwargs)
+    describe = "$(location @libraries//:bin/protoc) --proto_path=%s=%s" % (_IMPORT_PREFIX, _FOLDER)
+    native.genrule(
+        name = name + ".described",
+        srcs = srcs,
+        outs = [name + ".inc"],
+        cmd = describe + " --include_imports --descriptor_set_out=$@.pb $(SRCS) && " +
+              "od -An -v -tu1 $@.pb | sed 's/[0-9]\\+/&,/g' > $@",
+        tools = ["@libraries//:bin/protoc"],
+    )
+    cc_library(
+        name = name,
+        hdrs = [name + ".generated", name + ".inc"],
+        includes = ["generated"],
+        deps = ["//third_party:protobuf"],
+        **kwargs
+    )
 
 def tf_schema_py_modules(name, srcs, **kwargs):
     """The `_pb2.py` files of `srcs`. Only //tensorflow can declare files at their paths."""

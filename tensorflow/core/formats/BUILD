@@ -14,9 +14,8 @@ tf_schema_cc_library(
 )
 
 tf_schema_cc_reflection(
-    name = "example_reflection",
-    srcs = glob(["schemas/example/*.proto"]),
-    messages = ":messages",
+    name = "descriptors",
+    srcs = [":schemas"],
 )
 
 tf_cc_library(

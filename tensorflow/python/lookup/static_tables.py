@@ -109,8 +109,8 @@ class StaticVocabularyTable(LookupInterface):
 
     def size(self, name: str | None = None) -> Tensor:
         """Returns the number of ids: the words and the buckets."""
-        words = 0 if self._table is None else self._table.size(name)
-        return words + convert_to_tensor(self._num_oov_buckets, dtypes.int64)
+        buckets = convert_to_tensor(self._num_oov_buckets, dtypes.int64)
+        return buckets if self._table is None else self._table.size(name) + buckets
 
     def lookup(self, keys: Any, name: str | None = None) -> Any:
         """Returns the id of each key. The keys may be dense, sparse or ragged."""

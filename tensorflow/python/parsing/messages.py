@@ -2,18 +2,15 @@
 
 `descriptor_source` says where the type is described: "local://" for a type whose `_pb2` module has
 been imported or that TensorFlow defines, "bytes://" followed by a serialized `FileDescriptorSet`,
-or the path of a file that holds one. The op always gets the bytes, so a saved graph is complete.
+or the path of a file that holds one. The op gets the descriptors, so a saved graph is complete.
 """
 
 from __future__ import annotations
 
-import functools
-import importlib
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
-from tensorflow.python.framework import errors, raw
+from tensorflow.python.framework import raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.framework.text import as_bytes
@@ -21,23 +18,13 @@ from tensorflow.python.framework.text import as_bytes
 _INLINE = b"bytes://"
 
 
-def _import_own_schemas() -> None:
-    for root in importlib.import_module("tensorflow.core").__path__:
-        for path in Path(root).glob("*/*_pb2.py"):
-            importlib.import_module(f"tensorflow.core.{path.parent.name}.{path.stem}")
-
-
-@functools.cache
-def _local_descriptors(message_type: str) -> bytes:
+def _local_source(message_type: str) -> bytes:
     from google.protobuf import descriptor_pb2, descriptor_pool
 
-    if message_type.startswith("tensorflow."):
-        _import_own_schemas()
     try:
         described = descriptor_pool.Default().FindMessageTypeByName(message_type)
     except KeyError:
-        message = f"No descriptor found for message type {message_type}. Import its _pb2 module."
-        raise errors.InvalidArgumentError(None, None, message) from None
+        return b"local://"  # The op knows TensorFlow's own types.
     files: dict[str, Any] = {}
 
     def add(file: Any) -> None:
@@ -49,7 +36,7 @@ def _local_descriptors(message_type: str) -> bytes:
     add(described.file)
     for extension in descriptor_pool.Default().FindAllExtensions(described):
         add(extension.file)
-    return descriptor_pb2.FileDescriptorSet(file=files.values()).SerializeToString()
+    return _INLINE + descriptor_pb2.FileDescriptorSet(file=files.values()).SerializeToString()
 
 
 def _inline_source(source: Any, message_type: str) -> bytes:
@@ -57,7 +44,7 @@ def _inline_source(source: Any, message_type: str) -> bytes:
     if source.startswith(_INLINE):
         return source
     if source in (b"", b"local://"):
-        return _INLINE + _local_descriptors(message_type)
+        return _local_source(message_type)
     from tensorflow.io.gfile import GFile
 
     with GFile(source, "rb") as file:

@@ -26,7 +26,7 @@ def _as_ragged(value: Any) -> RaggedTensor:
 
 
 def add_axis(expand: Callable[[Tensor], Any], value: Any) -> Any:
-    """Gives `value` a new last axis. `expand` makes ragged rows, or a tuple of such, of a vector."""
+    """Gives `value` a new last axis. `expand` turns a vector into ragged rows, or a tuple."""
     if value.shape.rank == 0:
         return nest.map_structure(lambda rows: rows.values, expand(raw.Reshape(value, [1])))
     if value.shape.rank == 1:
@@ -40,7 +40,7 @@ def map_rows(change: Callable[[Tensor, Tensor], Any], value: Any) -> Any:
 
     Any outer axes stay as they are.
     """
-    rows = _as_ragged(value)
+    rows: Any = _as_ragged(value)
     if rows.shape.rank > 2:
         return rows.with_values(map_rows(change, rows.values))
     return change(rows.values, rows.row_splits)

@@ -70,10 +70,10 @@ def ngrams(
         raise ValueError(f"All ngram_widths must be greater than 0, but got {ngram_width}.")
 
     def join(values: Tensor, splits: Tensor) -> RaggedTensor:
-        parts = raw.StringNGrams(
+        joined, new_splits = raw.StringNGrams(
             values, splits, separator, widths, *padding, preserve_short_sequences, name=name
         )
-        return RaggedTensor.from_row_splits(*parts, validate=False)
+        return RaggedTensor.from_row_splits(joined, new_splits, validate=False)
 
     data = rows.of_known_rank(data, dtypes.string)
     if isinstance(data, RaggedTensor):

@@ -8,7 +8,7 @@ tf_cc_library(
     ]),
     visibility = ["//tensorflow/core:ops_users"],
     deps = [
-        "//tensorflow/core/formats:example_reflection",
+        "//tensorflow/core/formats:descriptors",
         "//tensorflow/core/formats:tensor_proto",
         "//tensorflow/core/ops/strings:text",
         "//third_party:zlib",

@@ -1,6 +1,6 @@
 // From the JSON form of tf.train.Example to the binary one.
-#include "tensorflow/core/example/example.upbdefs.h"
 #include "tensorflow/core/formats/message_arena.h"
+#include "tensorflow/core/ops/parsing/descriptors.h"
 #include "tensorflow/core/ops/strings/each_string.h"
 #include "upb/json/decode.h"
 #include "upb/wire/encode.h"
@@ -9,8 +9,8 @@ namespace rillflow {
 namespace {
 
 std::string ExampleFromJson(const std::string& json) {
-  static upb_DefPool* const pool = Allocated(upb_DefPool_New());
-  static const upb_MessageDef* const type = tensorflow_Example_getmsgdef(pool);
+  static upb_DefPool* const pool = LoadDescriptors("local://").release();
+  static const upb_MessageDef* const type = upb_DefPool_FindMessageByName(pool, "tensorflow.Example");
   const upb_MiniTable* layout = upb_MessageDef_MiniTable(type);
   MessageArena arena;
   upb_Message* example = Allocated(upb_Message_New(layout, arena.get()));

@@ -1,41 +1,12 @@
 #include "tensorflow/core/ops/parsing/proto_fields.h"
 
 #include <bit>
-#include <memory>
 
-#include "google/protobuf/descriptor.upb.h"
 #include "tensorflow/core/formats/message_arena.h"
-#include "upb/reflection/def.h"
+#include "tensorflow/core/ops/parsing/descriptors.h"
 
 namespace rillflow {
 namespace {
-
-using Pool = std::unique_ptr<upb_DefPool, void (*)(upb_DefPool*)>;
-
-// `source` holds a FileDescriptorSet, in which each file follows those that it imports.
-Pool LoadDescriptors(std::string_view source) {
-  constexpr std::string_view kPrefix = "bytes://";
-  if (!source.starts_with(kPrefix)) {
-    Throw(Code::kUnimplemented,
-          "the op takes only a descriptor_source that starts with bytes://; tf.io.decode_proto and "
-          "tf.io.encode_proto make one from the other kinds");
-  }
-  source.remove_prefix(kPrefix.size());
-  MessageArena arena;
-  const auto* set =
-      google_protobuf_FileDescriptorSet_parse(source.data(), source.size(), arena.get());
-  RF_REQUIRE(set, "descriptor_source does not hold a FileDescriptorSet");
-  Pool pool(Allocated(upb_DefPool_New()), upb_DefPool_Free);
-  size_t count;
-  const auto* files = google_protobuf_FileDescriptorSet_file(set, &count);
-  for (size_t i = 0; i < count; ++i) {
-    upb_Status status;
-    upb_Status_Clear(&status);
-    RF_REQUIRE(upb_DefPool_AddFile(pool.get(), files[i], &status),
-               "a descriptor is invalid: ", upb_Status_ErrorMessage(&status));
-  }
-  return pool;
-}
 
 WireType WireTypeOf(upb_FieldType type) {
   switch (type) {
@@ -113,7 +84,7 @@ uint64_t ProtoField::Load(const Tensor& from, int64_t i) const {
 }
 
 ProtoFields::ProtoFields(const OpContext& context) {
-  const Pool pool = LoadDescriptors(context.attr("descriptor_source").as_string());
+  const DescriptorPool pool = LoadDescriptors(context.attr("descriptor_source").as_string());
   const std::string& type_name = context.attr("message_type").as_string();
   const upb_MessageDef* type = upb_DefPool_FindMessageByName(pool.get(), type_name.c_str());
   RF_REQUIRE(type, "No descriptor found for message type ", type_name);
