@@ -131,7 +131,7 @@ class Parser {
   }
 
   Shape Batched(Dims dims) const {
-    if (is_batch_) dims.insert(dims.begin(), count_);
+    if (is_batch_) dims.insert(0, count_);
     return dims;
   }
 
