@@ -1,0 +1,1 @@
+"""Profiles of the time and memory that ops take."""
