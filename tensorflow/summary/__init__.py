@@ -1,6 +1,5 @@
 """`tf.summary`: writing data for TensorBoard."""
 
-from tensorflow.summary import experimental as experimental
 from tensorflow.python.summary.graphs import graph as graph
 from tensorflow.python.summary.graphs import trace_export as trace_export
 from tensorflow.python.summary.graphs import trace_off as trace_off
@@ -17,3 +16,4 @@ from tensorflow.python.summary.writers import create_file_writer as create_file_
 from tensorflow.python.summary.writers import create_noop_writer as create_noop_writer
 from tensorflow.python.summary.writers import flush as flush
 from tensorflow.python.summary.writing import write as write
+from tensorflow.summary import experimental as experimental

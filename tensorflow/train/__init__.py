@@ -17,3 +17,23 @@ from tensorflow.python.training.moving_averages import (
     ExponentialMovingAverage as ExponentialMovingAverage,
 )
 from tensorflow.train import experimental as experimental
+
+_EXAMPLE_SCHEMAS = {
+    "example": "Example SequenceExample",
+    "feature": "BytesList Feature FeatureList FeatureLists Features FloatList Int64List",
+}
+
+
+def __getattr__(name: str) -> object:
+    """Finds `Example` and its kin on first use, since they need protobuf."""
+    import importlib
+
+    for schema, names in _EXAMPLE_SCHEMAS.items():
+        if name in names.split():
+            module = importlib.import_module(f"tensorflow.core.example.{schema}_pb2")
+            return globals().setdefault(name, getattr(module, name))
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *" ".join(_EXAMPLE_SCHEMAS.values()).split()})

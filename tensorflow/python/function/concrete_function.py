@@ -9,6 +9,7 @@ from tensorflow.python.bindings import _core
 from tensorflow.python.framework.errors import InvalidArgumentError
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.tensor_spec import TensorSpec
+from tensorflow.python.function import watching
 from tensorflow.python.function.arguments import Arguments, Feed, leaves
 from tensorflow.python.function.function_type import Callable, FunctionType
 from tensorflow.python.function.results import Results
@@ -51,6 +52,8 @@ class ConcreteFunction(TrackableFunction):
         return self._call_flat(tensors)
 
     def _call_flat(self, tensors: list[Tensor]) -> Any:
+        if (called := watching.called) is not None and _core.executing_eagerly():
+            called[id(self)] = self
         return self._results.pack(self._closure(tensors))
 
     def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Arguments:

@@ -16,6 +16,7 @@ from tensorflow.python.bindings import _core
 from tensorflow.python.debugging.tracebacks import filter_traceback
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.type_spec import TypeSpec
+from tensorflow.python.function import watching
 from tensorflow.python.function.arguments import Arguments, CallType, Feed, leaves
 from tensorflow.python.function.concrete_function import ConcreteFunction
 from tensorflow.python.function.function_type import Callable as GraphCallable
@@ -222,6 +223,8 @@ class Function(_core.Dispatcher, TrackableFunction):
         is_ordered: bool,
     ) -> None:
         """Lets the native path repeat this call, if its `key` says all that matters about it."""
+        if watching.called is not None:
+            return
         # The trace's own literals keep these objects alive or report their death, so that their
         # addresses cannot come to mean others.
         held = [leaf for leaf in leaves(trace._pattern.values) if isinstance(leaf, Literal)]
@@ -237,6 +240,7 @@ class Function(_core.Dispatcher, TrackableFunction):
             return
         if len(self._shortcuts) >= _MOST_SHORTCUTS:
             self._shortcuts.clear()
+        watching.with_shortcuts.add(self)
         self._shortcuts[key] = trace._closure.shortcut(order), trace._results.packer()
 
     def _find_or_trace(

@@ -112,7 +112,9 @@ class Request:
 
     def keys(self) -> list[Tensor]:
         """The sparse, the dense and the ragged keys."""
-        return [constant(list(keys), dtypes.string) for keys in (self.sparse, self.dense, self.ragged)]
+        return [
+            constant(list(keys), dtypes.string) for keys in (self.sparse, self.dense, self.ragged)
+        ]
 
     def fallbacks(self) -> list[Any]:
         """What stands for each dense feature where it is missing."""

@@ -9,8 +9,10 @@ _SCHEMAS = {
     "framework.attr_value": "AttrValue NameAttrList",
     "framework.graph": "GraphDef",
     "framework.node_def": "NodeDef",
+    "framework.summary": "HistogramProto Summary SummaryMetadata",
     "protobuf.config": "ConfigProto GPUOptions GraphOptions OptimizerOptions RunMetadata RunOptions",
     "protobuf.meta_graph": "MetaGraphDef TensorInfo",
+    "util.event": "Event LogMessage SessionLog",
 }
 
 

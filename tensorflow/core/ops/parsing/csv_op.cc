@@ -41,7 +41,8 @@ class CsvReader {
     std::string_view line = context_.input(0).data<std::string>()[record];
     if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
     while (!line.empty() && IsLineBreak(line.back())) line.remove_suffix(1);
-    // Nothing is stored until the number of fields is known to be right, as that is the better clue.
+    // Nothing is stored until the number of fields is known to be right, as that is the better
+    // clue.
     SmallVector<Field, 32> fields;
     std::string_view rest = line;
     for (int64_t column = 0; !line.empty(); ++column) {
@@ -116,7 +117,8 @@ class CsvReader {
       return;
     }
     const Tensor& fallback = context_.input(index + 1);
-    RF_REQUIRE(fallback.size() == 1, "Field ", index, " is required but missing in record ", record);
+    RF_REQUIRE(fallback.size() == 1, "Field ", index, " is required but missing in record ",
+               record);
     CopyElements(output.dtype(), fallback.data(),
                  output.mutable_data<char>() + record * DTypeSize(output.dtype()), 1);
   }

@@ -1,7 +1,7 @@
 // The ops that parse examples. They differ in where they take the features' keys from.
+#include "tensorflow/core/framework/op.h"
 #include "tensorflow/core/ops/parsing/example_parser.h"
 #include "tensorflow/core/ops/parsing/feature_values.h"
-#include "tensorflow/core/framework/op.h"
 
 namespace rillflow {
 namespace {
@@ -75,8 +75,9 @@ void CheckDense(const Shape& shape, const Tensor* fallback, bool may_be_padded) 
   RF_REQUIRE(shape.Slice(is_padded).num_elements() > 0,
              "a dense feature's sizes must be known and above 0, but its shape is ", shape);
   if (!fallback) return;
-  RF_REQUIRE(is_padded ? fallback->size() == 1 : fallback->size() == 0 || fallback->shape() == shape,
-             "a default of shape ", fallback->shape(), " does not fit a feature of shape ", shape);
+  RF_REQUIRE(
+      is_padded ? fallback->size() == 1 : fallback->size() == 0 || fallback->shape() == shape,
+      "a default of shape ", fallback->shape(), " does not fit a feature of shape ", shape);
 }
 
 void SetShapes(ShapeContext& context, const WantedFeatures& wanted, bool is_list) {
@@ -222,23 +223,26 @@ std::string Outputs(std::string_view prefix, const Group& group, std::string_vie
 }
 
 RF_OP_FAMILY(Examples) {
-  ParserOp("ParseExample(serialized: string, names: string, sparse_keys: Nsparse * string, "
-           "dense_keys: Ndense * string, dense_defaults: *Tdense; sparse_types: list(type), "
-           "dense_shapes: list(shape)) -> " +
-               Outputs("", kOldFeatures, "Tdense"),
-           OldExampleShape, OldExampleCpu);
-  ParserOp("ParseSingleExample(serialized: string, dense_defaults: *Tdense; num_sparse: int, "
-           "sparse_keys: list(string), dense_keys: list(string), sparse_types: list(type), "
-           "dense_shapes: list(shape)) -> " +
-               Outputs("", kSingleFeatures, "Tdense"),
-           SingleExampleShape, SingleExampleCpu);
-  ParserOp("ParseExampleV2(serialized: string, names: string, sparse_keys: string, "
-           "dense_keys: string, ragged_keys: string, dense_defaults: *Tdense; num_sparse: int, "
-           "sparse_types: list(type), ragged_value_types: list(type), "
-           "ragged_split_types: list(type), dense_shapes: list(shape)) -> " +
-               Outputs("", kFeatures, "Tdense") +
-               ", ragged_values: *ragged_value_types, ragged_row_splits: *ragged_split_types",
-           ExampleShape, ExampleCpu);
+  ParserOp(
+      "ParseExample(serialized: string, names: string, sparse_keys: Nsparse * string, "
+      "dense_keys: Ndense * string, dense_defaults: *Tdense; sparse_types: list(type), "
+      "dense_shapes: list(shape)) -> " +
+          Outputs("", kOldFeatures, "Tdense"),
+      OldExampleShape, OldExampleCpu);
+  ParserOp(
+      "ParseSingleExample(serialized: string, dense_defaults: *Tdense; num_sparse: int, "
+      "sparse_keys: list(string), dense_keys: list(string), sparse_types: list(type), "
+      "dense_shapes: list(shape)) -> " +
+          Outputs("", kSingleFeatures, "Tdense"),
+      SingleExampleShape, SingleExampleCpu);
+  ParserOp(
+      "ParseExampleV2(serialized: string, names: string, sparse_keys: string, "
+      "dense_keys: string, ragged_keys: string, dense_defaults: *Tdense; num_sparse: int, "
+      "sparse_types: list(type), ragged_value_types: list(type), "
+      "ragged_split_types: list(type), dense_shapes: list(shape)) -> " +
+          Outputs("", kFeatures, "Tdense") +
+          ", ragged_values: *ragged_value_types, ragged_row_splits: *ragged_split_types",
+      ExampleShape, ExampleCpu);
   ParserOp(
       "ParseSequenceExampleV2(serialized: string, debug_name: string, context_sparse_keys: string, "
       "context_dense_keys: string, context_ragged_keys: string, feature_list_sparse_keys: string, "

@@ -94,7 +94,9 @@ class Parser {
     return is_list(column) ? lists_[column - features_.size()] : features_[column];
   }
   Cell& cell(int64_t example, int column) { return cells_[example * width_ + column]; }
-  const std::string& serialized(int64_t i) const { return context_.input(0).data<std::string>()[i]; }
+  const std::string& serialized(int64_t i) const {
+    return context_.input(0).data<std::string>()[i];
+  }
 
   std::string Name(int64_t example) const {
     if (!names_ || names_->size() == 0) return StrCat("example ", example);

@@ -10,7 +10,8 @@ namespace {
 
 std::string ExampleFromJson(const std::string& json) {
   static upb_DefPool* const pool = LoadDescriptors("local://").release();
-  static const upb_MessageDef* const type = upb_DefPool_FindMessageByName(pool, "tensorflow.Example");
+  static const upb_MessageDef* const type =
+      upb_DefPool_FindMessageByName(pool, "tensorflow.Example");
   const upb_MiniTable* layout = upb_MessageDef_MiniTable(type);
   MessageArena arena;
   upb_Message* example = Allocated(upb_Message_New(layout, arena.get()));

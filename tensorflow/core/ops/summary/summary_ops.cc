@@ -26,7 +26,8 @@ void ScalarInputs(ShapeContext& context) {
 }
 
 void HandleCpu(KernelContext& context) {
-  context.set_output(0, SharedResource(context, []() -> Ref<Object> { return MakeRef<EventWriter>(); }));
+  context.set_output(
+      0, SharedResource(context, []() -> Ref<Object> { return MakeRef<EventWriter>(); }));
 }
 
 void OpenCpu(KernelContext& context) {
