@@ -73,7 +73,13 @@ def tf_schema_cc_library(name, srcs, **kwargs):
     )
 
 def tf_schema_cc_reflection(name, srcs, **kwargs):
-    """Headers for upb's reflection, and `<name>.inc`: the bytes of the descriptors of `srcs`."""
+    """The headers that upb's reflection needs, and the schemas' descriptors.
+
+    Args:
+      name: Also that of `<name>.inc`, which lists the bytes of a FileDescriptorSet.
+      srcs: The schemas.
+      **kwargs: Other attributes of cc_library.
+    """
     _generate(
         name = name + ".generated",
         generators = ["upb", "upb_minitable"],

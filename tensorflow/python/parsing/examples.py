@@ -28,7 +28,7 @@ def _inputs(serialized: TensorLike, names: Any, *requests: Request) -> list[Tens
     if serialized.ndim is None and any(request.ragged for request in requests):
         raise ValueError("To parse ragged features, the rank of `serialized` must be known.")
     names = convert_to_tensor([] if names is None else names, dtypes.string)
-    return [serialized, names, *(keys for request in requests for keys in request.keys())]
+    return [serialized, names, *(keys for request in requests for keys in request.key_vectors())]
 
 
 def _scalar(serialized: TensorLike) -> Tensor:

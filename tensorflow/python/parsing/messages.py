@@ -34,7 +34,8 @@ def _local_source(message_type: str) -> bytes:
             files[file.name] = descriptor_pb2.FileDescriptorProto.FromString(file.serialized_pb)
 
     add(described.file)
-    for extension in descriptor_pool.Default().FindAllExtensions(described):
+    extensions: Any = descriptor_pool.Default().FindAllExtensions(described)
+    for extension in extensions:
         add(extension.file)
     return _INLINE + descriptor_pb2.FileDescriptorSet(file=files.values()).SerializeToString()
 

@@ -110,7 +110,7 @@ class Request:
             return Dense(shape, dtype, constant([], dtype))
         return Dense(shape, dtype, raw.Reshape(convert_to_tensor(default, dtype), shape.as_list()))
 
-    def keys(self) -> list[Tensor]:
+    def key_vectors(self) -> list[Tensor]:
         """The sparse, the dense and the ragged keys."""
         return [
             constant(list(keys), dtypes.string) for keys in (self.sparse, self.dense, self.ragged)

@@ -122,7 +122,7 @@ class Profile:
 
 
 class Trace:
-    """A `with` block that appears in the profile, if one is being taken, with `kwargs` as details."""
+    """A `with` block that appears in any profile that is being taken, with `kwargs` as details."""
 
     def __init__(self, name: str, **kwargs: Any) -> None:
         self._name, self._details = name, kwargs

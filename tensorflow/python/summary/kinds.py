@@ -118,7 +118,10 @@ def audio(
     encoding: str | None = None,
     description: str | None = None,
 ) -> Tensor:
-    """Writes the first `max_outputs` of a batch of shape [count, frames, channels], from -1 to 1."""
+    """Writes the first `max_outputs` of a batch of shape [count, frames, channels], as WAV.
+
+    The samples are from -1 to 1.
+    """
     if encoding not in (None, "wav"):
         raise ValueError(f"The only encoding is 'wav', but got {encoding!r}.")
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import abc
 import contextlib
 import os
 import weakref
@@ -17,7 +16,7 @@ from tensorflow.python.summary import state
 from tensorflow.python.trackable.resource import TrackableResource
 
 
-class SummaryWriter(metaclass=abc.ABCMeta):
+class SummaryWriter:
     """Where summaries go. Make one with `create_file_writer` or `create_noop_writer`."""
 
     def set_as_default(self, step: Any = None) -> None:

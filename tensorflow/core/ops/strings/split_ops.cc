@@ -57,12 +57,12 @@ void SplitAtBytesCpu(KernelContext& context) {
   });
 }
 
-// `limit` counts down to zero, or away from it.
+// `limit` counts down to zero, or away from it. As in TensorFlow, the rest is then a piece even if
+// it is empty.
 void SplitAtSpace(std::string_view text, int64_t limit, Pieces& pieces) {
   for (text = StripLeft(text); !text.empty();) {
     const size_t end = std::ranges::find_if(text, IsSpace) - text.begin();
     pieces.push_back(text.substr(0, end));
-    if (end == text.size()) return;
     text = StripLeft(text.substr(end));
     if (--limit == 0) return pieces.push_back(text);
   }

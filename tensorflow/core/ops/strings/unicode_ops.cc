@@ -104,11 +104,7 @@ void EncodeShape(ShapeContext& context) {
   context.set_output_shape(0, {splits < 0 ? kUnknownDim : splits - 1});
 }
 
-// Not a surrogate, and not one of the 66 code points that are reserved as non-characters.
-bool IsCharacter(int32_t code) {
-  return code >= 0 && code <= kLastCodePoint && !IsSurrogate(code) && (code & 0xFFFE) != 0xFFFE &&
-         !(code >= 0xFDD0 && code <= 0xFDEF);
-}
+bool IsCharacter(int32_t code) { return code >= 0 && code <= kLastCodePoint && !IsSurrogate(code); }
 
 void EncodeCpu(KernelContext& context) {
   const ErrorPolicy policy(context);

@@ -1,0 +1,1 @@
+"""Private modules of TensorFlow that other packages import by these paths."""
