@@ -7,8 +7,11 @@ tf_cc_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     deps = [
+        "//tensorflow/core/formats:messages",
         "//tensorflow/core/formats:tensor_proto",
+        "//tensorflow/core/formats/records",
         "//tensorflow/core/kernels/cpu/random:philox",
+        "//tensorflow/core/platform:file_system",
         "//tensorflow/core/platform:fingerprint",
         "//tensorflow/core/runtime:executor",
     ],

@@ -37,6 +37,14 @@ class Archive {
     for (Element& element : elements) Tensors(element);
   }
 
+  // Of a stream or a reader of records.
+  template <typename File>
+  void Position(File& file) {
+    int64_t offset = file.offset();
+    Number(offset, 0);
+    if (is_reading_) file.Seek(offset);
+  }
+
  private:
   void Component(Tensor& tensor);
   void Variant(Ref<Object>& object);

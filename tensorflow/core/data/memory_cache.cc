@@ -8,7 +8,7 @@ namespace {
 
 using Elements = std::vector<Element>;
 
-class Store {
+class Shelf {
  public:
   std::shared_ptr<Elements> Get() {
     const Lock lock(mutex_);
@@ -26,8 +26,8 @@ class Store {
 
 class CacheIterator final : public Iterator {
  public:
-  CacheIterator(DatasetRef source, const Settings& settings, Store& store)
-      : source_(std::move(source)), settings_(settings), store_(store), elements_(store.Get()) {
+  CacheIterator(DatasetRef source, const Settings& settings, Shelf& shelf)
+      : source_(std::move(source)), settings_(settings), shelf_(shelf), elements_(shelf.Get()) {
     if (!elements_) StartFilling();
   }
 
@@ -43,7 +43,7 @@ class CacheIterator final : public Iterator {
     // A consumer that knows the length never asks for the end.
     if (!found || index_ == source_->cardinality()) {
       input_.Close();
-      store_.Offer(elements_);
+      shelf_.Offer(elements_);
     }
     return found;
   }
@@ -55,7 +55,7 @@ class CacheIterator final : public Iterator {
     archive.Number(index_, 0, elements_->size());
     if (is_filling) return input_.Transfer(archive);
     input_.Close();
-    store_.Offer(elements_);
+    shelf_.Offer(elements_);
   }
 
  private:
@@ -66,7 +66,7 @@ class CacheIterator final : public Iterator {
 
   DatasetRef source_;
   Settings settings_;
-  Store& store_;
+  Shelf& shelf_;
   std::shared_ptr<Elements> elements_;
   // Open while this pass fills `elements_`.
   Input input_;
@@ -76,8 +76,8 @@ class CacheIterator final : public Iterator {
 }  // namespace
 
 Stage MemoryCache(DatasetRef input) {
-  return {input->cardinality(), [=, store = std::make_shared<Store>()](const Settings& settings) {
-            return std::make_unique<CacheIterator>(input, settings, *store);
+  return {input->cardinality(), [=, shelf = std::make_shared<Shelf>()](const Settings& settings) {
+            return std::make_unique<CacheIterator>(input, settings, *shelf);
           }};
 }
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +30,20 @@ UNKNOWN_CARDINALITY = -2
 def int64(value: Any, default: int | None = None) -> Tensor:
     """Converts a count, a size or a seed, for which None stands for `default`."""
     return convert_to_tensor(default if value is None else value, dtypes.int64)
+
+
+def as_paths(paths: Any) -> Tensor:
+    """Converts a path or a list of them, as text or `os.PathLike`, to a string tensor."""
+
+    def encoded(path: Any) -> Any:
+        if isinstance(path, (list, tuple)):
+            return [encoded(each) for each in path]
+        return os.fsencode(path) if isinstance(path, (str, os.PathLike)) else path
+
+    tensor = convert_to_tensor(encoded(paths), dtype_hint=dtypes.string)
+    if tensor.dtype != dtypes.string:
+        raise TypeError(f"Paths must be strings, but are {tensor.dtype.name}.")
+    return tensor
 
 
 def metadata(name: str | None) -> dict[str, Any]:

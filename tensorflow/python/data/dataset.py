@@ -11,6 +11,7 @@ from tensorflow.python.data.batching import Batching
 from tensorflow.python.data.iterator import Iterator
 from tensorflow.python.data.optional import HandleSpec
 from tensorflow.python.data.sources import Sources
+from tensorflow.python.data.storage import Storage
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.tensor_shape import as_shape
@@ -19,7 +20,7 @@ from tensorflow.python.framework.type_spec import BatchableTypeSpec
 
 
 # Keras recognizes a dataset by this name.
-class DatasetV2(Sources, Batching):
+class DatasetV2(Sources, Batching, Storage):
     """A sequence of elements that are computed as they are read.
 
     An element is a tensor, a composite tensor, or a tuple or dict of elements. Each method returns

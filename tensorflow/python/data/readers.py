@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from typing import Any
 
 from tensorflow.python.data import elements
-from tensorflow.python.data.base import build, int64
+from tensorflow.python.data.base import as_paths, build, int64
 from tensorflow.python.data.dataset import Dataset
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
@@ -15,20 +14,6 @@ from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.tensor_spec import TensorSpec
 
 _RECORD = TensorSpec([], dtypes.string)
-
-
-def as_paths(paths: Any) -> Tensor:
-    """Converts a path or a list of them, as text or `os.PathLike`, to a string tensor."""
-
-    def encoded(path: Any) -> Any:
-        if isinstance(path, (list, tuple)):
-            return [encoded(each) for each in path]
-        return os.fsencode(path) if isinstance(path, (str, os.PathLike)) else path
-
-    tensor = convert_to_tensor(encoded(paths), dtype_hint=dtypes.string)
-    if tensor.dtype != dtypes.string:
-        raise TypeError(f"Paths must be strings, but are {tensor.dtype.name}.")
-    return tensor
 
 
 def _read_each(filenames: Any, read: Callable[[Tensor], Dataset], parallel_reads: Any) -> Dataset:

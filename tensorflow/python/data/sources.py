@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import tensorflow as tf
 from tensorflow.python.data import elements
-from tensorflow.python.data.base import DatasetBase, build, int64
+from tensorflow.python.data.base import DatasetBase, as_paths, build, int64
 from tensorflow.python.data.generators import generated
 from tensorflow.python.data.tracing import INDEX
 from tensorflow.python.framework import dtypes, raw
@@ -115,8 +115,6 @@ class Sources(DatasetBase):
         file_pattern: Any, shuffle: bool | None = None, seed: Any = None, name: str | None = None
     ) -> Dataset:
         """Returns the paths that match one or more patterns, shuffled unless `shuffle` is False."""
-        from tensorflow.python.data.readers import as_paths
-
         patterns = as_paths(file_pattern)
         paths = raw.MatchingFiles(patterns)
         count = raw.Size(paths, out_type=dtypes.int64)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from tensorflow.python.data import elements, tracing
-from tensorflow.python.data.base import AUTOTUNE, DatasetBase, build, int64
+from tensorflow.python.data.base import AUTOTUNE, DatasetBase, as_paths, build, int64
 from tensorflow.python.data.sources import Sources, seed_inputs
 from tensorflow.python.data.tracing import TRUTH, Traced
 from tensorflow.python.framework import dtypes, raw
@@ -160,8 +160,6 @@ class Transformations(DatasetBase):
 
     def cache(self, filename: Any = "", name: str | None = None) -> Dataset:
         """Keeps the elements of the first whole pass, in memory or in a file, for later ones."""
-        from tensorflow.python.data.readers import as_paths
-
         return self._then("CacheDatasetV2", as_paths(filename), raw.DummyMemoryCache(), name=name)
 
     def unique(self, name: str | None = None) -> Dataset:

@@ -5,5 +5,9 @@ tf_cc_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     visibility = ["//tensorflow/core:ops_users"],
-    deps = ["//tensorflow/core/data"],
+    deps = [
+        "//tensorflow/core/data",
+        "//tensorflow/core/formats/records",
+        "//tensorflow/core/ops/strings:text",
+    ],
 )

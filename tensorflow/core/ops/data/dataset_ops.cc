@@ -4,8 +4,6 @@
 namespace rillflow::data {
 namespace {
 
-using Given = const Arguments&;
-
 Stage BatchOf(Given a) { return Batch(a.Input(), {a.Int("batch_size")}, a.Int("drop_remainder")); }
 
 Stage PaddedBatchOf(Given a) {
@@ -157,9 +155,6 @@ RF_OP_FAMILY(Datasets) {
       "AssertCardinalityDataset(input_dataset: variant, cardinality: int64; "
       "output_types: list(type), output_shapes: list(shape)",
       [](Given a) { return AssertCardinality(a.Input(), a.Int("cardinality")); });
-  DatasetOp("CacheDatasetV2(input_dataset: variant, filename: string, cache: resource; OUTPUTS",
-            [](Given a) { return MemoryCache(a.Input()); })
-      .Traits(kDistinct);
 }
 
 }  // namespace

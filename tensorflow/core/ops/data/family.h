@@ -37,6 +37,8 @@ class Arguments {
   Dims counts_;
 };
 
+using Given = const Arguments&;
+
 // The attributes that nearly all dataset ops have.
 inline constexpr std::string_view kOutputAttrs =
     "output_types: list(type), output_shapes: list(shape), metadata: string = ''";

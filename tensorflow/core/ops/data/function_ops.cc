@@ -4,8 +4,6 @@
 namespace rillflow::data {
 namespace {
 
-using Given = const Arguments&;
-
 Stage MapOf(Given a) {
   std::optional<Parallelism> parallelism;
   if (a.has("num_parallel_calls")) parallelism = a.Parallel();

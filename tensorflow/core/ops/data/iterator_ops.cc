@@ -138,8 +138,6 @@ OpDef& Consumer(std::string_view signature, ShapeFunction shape, Kernel kernel) 
   return Op(signature).Traits(kStateful | kMayBlock).Shape(shape).Cpu(kernel).NoGrad();
 }
 
-void NoOutputs(ShapeContext&) {}
-
 RF_OP_FAMILY(Iterators) {
   constexpr char kTypes[] = "output_types: list(type), output_shapes: list(shape) = []";
   constexpr char kElement[] = ") -> components: *output_types";
@@ -150,7 +148,7 @@ RF_OP_FAMILY(Iterators) {
         context.set_output(0, Tensor::OfObject(DType::kResource, MakeRef<IteratorResource>()));
       })
       .NoGrad();
-  Consumer("MakeIterator(dataset: variant, iterator: resource)", NoOutputs,
+  Consumer("MakeIterator(dataset: variant, iterator: resource)", ScalarOutputs,
            [](KernelContext& context) {
              IteratorIn(context.input(1)).Reset(DatasetIn(context.input(0)));
            });
@@ -162,11 +160,11 @@ RF_OP_FAMILY(Iterators) {
            [](KernelContext& context) {
              context.set_output(0, Tensor::String(IteratorIn(context.input(0)).Save()));
            });
-  Consumer("_RestoreIterator(iterator: resource, state: string)", NoOutputs,
+  Consumer("_RestoreIterator(iterator: resource, state: string)", ScalarOutputs,
            [](KernelContext& context) {
              IteratorIn(context.input(0)).Restore(Arguments(context).Text("state"));
            });
-  Consumer("_PauseDataWorkers()", NoOutputs, [](KernelContext&) { PauseWorkers(1000); });
+  Consumer("_PauseDataWorkers()", ScalarOutputs, [](KernelContext&) { PauseWorkers(1000); });
 
   Consumer(StrCat("ReduceDataset(input_dataset: variant, initial_state: *Tstate, "
                   "other_arguments: *Targuments; f: func, use_inter_op_parallelism: bool = true, ",

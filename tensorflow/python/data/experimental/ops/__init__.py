@@ -1,0 +1,1 @@
+"""Modules at the paths from which Keras imports them."""
