@@ -72,6 +72,20 @@ void Archive::Label(const std::string& label) {
   }
 }
 
+// Windows are saved by value, so a restored pipeline need not share them as the saved one did.
+void Archive::Introduce(const DatasetRef& dataset) {
+  if (dataset->recipe().op) {
+    if (!numbers_.try_emplace(dataset.get(), known_.size()).second) return;
+    known_.push_back(dataset);
+  }
+  for (const Tensor& tensor : dataset->recipe().inputs) {
+    for (int64_t i = 0; tensor.dtype() == DType::kVariant && i < tensor.size(); ++i) {
+      if (auto* part = dynamic_cast<Dataset*>(tensor.data<Ref<Object>>()[i].get()))
+        Introduce(DatasetRef::Share(part));
+    }
+  }
+}
+
 void Archive::Tensors(Element& element) {
   element.resize(Size(element.size()));
   for (Tensor& tensor : element) Component(tensor);
@@ -96,6 +110,11 @@ void Archive::Component(Tensor& tensor) {
 
 void Archive::Variant(Ref<Object>& object) {
   if (!Flag(static_cast<bool>(object))) return;
+  const auto known = numbers_.find(object.get());
+  int64_t number = known == numbers_.end() ? -1 : known->second;
+  Number(number, -1, std::ssize(known_) - 1);
+  if (number >= 0 && is_reading_) object = known_[number];
+  if (number >= 0) return;
   Element parts;
   std::string name;
   for (const VariantCodec& codec : Codecs()) {

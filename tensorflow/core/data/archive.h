@@ -4,6 +4,7 @@
 
 #include <exception>
 #include <limits>
+#include <unordered_map>
 
 #include "tensorflow/core/data/dataset.h"
 
@@ -28,6 +29,8 @@ class Archive {
   void Text(std::string& text);
   // Refuses the position of a different pipeline.
   void Label(const std::string& label);
+  // Numbers the datasets that this one is made from. Elements that hold those are saved by number.
+  void Introduce(const DatasetRef& dataset);
   void Tensors(Element& element);
   void Failure(std::exception_ptr& error);
 
@@ -53,6 +56,8 @@ class Archive {
   std::string written_;
   std::string_view unread_;
   int nesting_ = 0;
+  std::vector<DatasetRef> known_;
+  std::unordered_map<const Object*, int64_t> numbers_;
 };
 
 // How the objects of one class in a variant tensor are saved. `split` returns false for an object

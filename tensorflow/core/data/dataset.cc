@@ -117,6 +117,7 @@ void Input::Wrap(FunctionRef<IteratorPtr(Input)> wrap) {
 
 void Input::Transfer(Archive& archive) {
   archive.Label(dataset_->Describe());
+  archive.Introduce(dataset_);
   if (!archive.Flag(is_open())) return Close();
   if (!iterator_) Restart();
   iterator_->Transfer(archive);

@@ -91,7 +91,7 @@ class Iterator(Trackable, CompositeTensor):
         fallback = elements.normalize(default[0])
         elements.common_spec([self._element_spec, elements.spec_of(fallback)])
         optional = self.get_next_as_optional()
-        return cond(optional.has_value(), optional.get_value, lambda: fallback, strict=True)
+        return cond(optional.has_value(), optional.get_value, lambda: fallback)
 
     @property
     def _type_spec(self) -> IteratorSpec:
