@@ -23,6 +23,7 @@ _SUBJECTS = (
     "graphs",
     "serialization",
     "data",
+    "signal",
     "ragged",
     "sparse",
     "strings",
@@ -42,6 +43,7 @@ if _typing.TYPE_CHECKING:
     from tensorflow._api.random import *  # noqa: F403
     from tensorflow._api.reduction import *  # noqa: F403
     from tensorflow._api.serialization import *  # noqa: F403
+    from tensorflow._api.signal import *  # noqa: F403
     from tensorflow._api.sparse import *  # noqa: F403
     from tensorflow._api.strings import *  # noqa: F403
     from tensorflow._api.transforms import *  # noqa: F403
