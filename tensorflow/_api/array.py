@@ -1,5 +1,6 @@
 """Top-level names for making, reshaping, joining and indexing tensors."""
 
+from tensorflow.python.image.geometry import extract_volume_patches as extract_volume_patches
 from tensorflow.python.ops.fill_ops import fill as fill
 from tensorflow.python.ops.fill_ops import one_hot as one_hot
 from tensorflow.python.ops.fill_ops import ones as ones

@@ -10,7 +10,7 @@ from tensorflow.python.graph.gradients import AggregationMethod as AggregationMe
 from tensorflow.python.graph.gradients import gradients as gradients
 from tensorflow.python.graph.gradients import hessians as hessians
 from tensorflow.python.graph.graph import Graph as Graph
+from tensorflow.python.graph.importing import import_graph_def as import_graph_def
 from tensorflow.python.graph.operation import Operation as Operation
 from tensorflow.python.graph.registered_gradients import RegisterGradient as RegisterGradient
 from tensorflow.python.graph.registered_gradients import no_gradient as no_gradient
-from tensorflow.python.graph.importing import import_graph_def as import_graph_def

@@ -90,7 +90,9 @@ class Call:
 
     def traced(self, inputs: Sequence[Any], knows_sizes: bool) -> tuple[Any, list[Any]]:
         """Runs it in a tf.function. Returns a summary, and the static shapes of the tensors."""
-        specs = [tf.TensorSpec(x.shape if knows_sizes else [None] * x.ndim, x.dtype) for x in inputs]
+        specs = [
+            tf.TensorSpec(x.shape if knows_sizes else [None] * x.ndim, x.dtype) for x in inputs
+        ]
         shapes: list[Any] = []
 
         def body(*arguments: Any) -> Any:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import struct
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -21,6 +22,11 @@ PLATFORM = "manylinux_2_28_x86_64"
 _SUFFIX = "rillflow"
 _LIBGCC = "libgcc_s.so.1"
 _NEWEST_SYSTEM_LIBGCC = 7
+# libjxl takes one function from a libstdc++ newer than the platform promises. It throws a kind of
+# bad_alloc, so the function that throws a plain one takes its place.
+_RECENT_LIBSTDCXX = "GLIBCXX_3.4.29"
+_THROW_BAD_LENGTH = "_ZSt28__throw_bad_array_new_lengthv"
+_THROW_BAD_ALLOC = "_ZSt17__throw_bad_allocv"
 _SYSTEM_LIBRARIES = {
     *("ld-linux-x86-64.so.2", "libc.so.6", "libdl.so.2", "libm.so.6", "libpthread.so.0"),
     *("librt.so.1", "libstdc++.so.6", _LIBGCC),
@@ -60,6 +66,19 @@ def _make_private(version: str, libraries: Sequence[Path]) -> None:
         library.write_bytes(library.read_bytes().replace(old, new))
 
 
+def _lower_demand(library: Path, version: str, older: str) -> None:
+    """Makes a library ask for `older` wherever it asks for the symbol version `version`."""
+    with library.open("rb") as file:
+        section: Any = ELFFile(file).get_section_by_name(".gnu.version_r")
+        needs = {need.name: need for _, needs in section.iter_versions() for need in needs}
+    index = needs[version]["vna_other"]
+    old, new = (
+        struct.pack("<IHHI", need["vna_hash"], need["vna_flags"], index, need["vna_name"])
+        for need in (needs[version], needs[older])
+    )
+    library.write_bytes(library.read_bytes().replace(old, new))
+
+
 class Bundler:
     """Copies what a set of shared libraries needs into one folder, and points them at it."""
 
@@ -78,6 +97,7 @@ class Bundler:
         symbols = {symbol for copy in copies for symbol in _read_linkage(copy).exported}
         with tempfile.NamedTemporaryFile("w") as renames:
             renames.writelines(f"{symbol} {symbol}.{_SUFFIX}\n" for symbol in sorted(symbols))
+            renames.write(f"{_THROW_BAD_LENGTH} {_THROW_BAD_ALLOC}\n")
             renames.flush()
             for library in [*libraries, *copies] if symbols else []:
                 self._patch(library, "--rename-dynamic-symbols", renames.name)
@@ -97,6 +117,8 @@ class Bundler:
             foreign.append(_LIBGCC)
             for version in recent:
                 _make_private(version, [library, self._copy(_LIBGCC, own, absolute)])
+        if _RECENT_LIBSTDCXX in linkage.needed_versions:
+            _lower_demand(library, _RECENT_LIBSTDCXX, "GLIBCXX_3.4")
         for name in foreign:
             self._patch(library, "--replace-needed", name, self._copy(name, own, absolute).name)
         if foreign:

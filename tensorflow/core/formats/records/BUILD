@@ -7,6 +7,7 @@ tf_cc_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     deps = [
+        "//tensorflow/core/formats/limits",
         "//tensorflow/core/platform:file_system",
         "//third_party:crc32c",
     ],

@@ -1,7 +1,6 @@
 #include "tensorflow/core/formats/records/records.h"
 
-#include <cstdlib>
-
+#include "tensorflow/core/formats/limits/limits.h"
 #include "tensorflow/core/formats/records/checksum.h"
 
 namespace rillflow {
@@ -16,14 +15,7 @@ struct [[gnu::packed]] Header {
 
 uint32_t ChecksumOfLength(uint64_t length) { return Masked(Checksum(BytesOf(length))); }
 
-uint64_t LengthLimit() {
-  const char* text = std::getenv(kLimitVariable);
-  if (!text || !*text) return 1 << 30;
-  char* end;
-  const int64_t limit = std::strtoll(text, &end, 10);
-  RF_REQUIRE(!*end && limit >= 0, kLimitVariable, " must be a number of bytes, not '", text, "'");
-  return limit;
-}
+uint64_t LengthLimit() { return LimitFromEnvironment(kLimitVariable, 1 << 30); }
 
 // A guess at why a file does not start with a record.
 const char* Advice(const Header& header) {
