@@ -11,6 +11,7 @@ UNARY = {
     "": "cast clip_by_value identity ones_like saturate_cast stop_gradient zeros_like",
     "bitwise": "invert",
     "debugging": "check_numerics",
+    "io": "decode_base64 decode_compressed encode_base64",
     "math": """abs acos acosh angle asin asinh atan atanh ceil conj cos cosh erf erfc exp expm1
         floor imag is_finite is_inf is_nan log log1p log_sigmoid logical_not negative real
         reciprocal reciprocal_no_nan rint round rsqrt sigmoid sign sin sinh softplus softsign sqrt

@@ -61,7 +61,9 @@ Decoder::Decoder(std::string_view encoding) {
   if (unit_ > 0) return;
   // iconv reads options after a slash, and takes an empty name for the locale's encoding.
   if (!simple.empty() && encoding.find('/') == encoding.npos) {
-    for (const std::string& name : {std::string(encoding), simple}) {
+    std::string dashed(encoding);
+    for (char& letter : dashed) letter = letter == ' ' || letter == '_' ? '-' : letter;
+    for (const std::string& name : {std::string(encoding), dashed, simple}) {
       converter_ = iconv_open("UTF-32LE", name.c_str());
       if (converter_ != reinterpret_cast<iconv_t>(-1)) return;
     }
