@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import tensorflow as tf
+from tensorflow.python.testing.recorded import recorded_test
 from tensorflow.python.framework import raw
 from tensorflow.python.testing.op_table import Case, floats, table_test
 
@@ -173,3 +174,6 @@ def _nest_without_end():
 def test_misuse(misuse, message):
     with pytest.raises(tf.errors.InvalidArgumentError, match=message):
         misuse()
+
+
+test_batches_of_lists = recorded_test(__file__, "list_batches")
