@@ -8,7 +8,7 @@ from tensorflow.python.checkpoint import object_graph, object_state
 from tensorflow.python.checkpoint.object_graph import ObjectGraph
 from tensorflow.python.debugging.logs import get_logger
 from tensorflow.python.function.concrete_function import ConcreteFunction
-from tensorflow.python.function.function import Function
+from tensorflow.python.function.function import BoundFunction, Function
 from tensorflow.python.saved_model import signatures as serving
 from tensorflow.python.saved_model.restored_functions import captured_tensor
 from tensorflow.python.serialization import structures
@@ -31,7 +31,9 @@ def saved_traces(function: Function) -> list[ConcreteFunction]:
 
 
 def _unwrapped(obj: Any) -> Any:
-    """A Keras variable is saved as the variable inside it, which may be tracked too."""
+    """A method is saved as its function, and a Keras variable as the variable inside it."""
+    if type(obj) is BoundFunction:
+        return obj.func
     inner = object_state.plain_variable(obj)
     return obj if inner is None else inner
 
