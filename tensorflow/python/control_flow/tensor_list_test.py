@@ -176,4 +176,4 @@ def test_misuse(misuse, message):
         misuse()
 
 
-test_batches_of_lists = recorded_test(__file__, "list_batches")
+test_ops_of_saved_graphs = recorded_test(__file__, "saved_graphs")

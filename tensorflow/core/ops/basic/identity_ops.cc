@@ -90,6 +90,7 @@ RF_OP_FAMILY(Identities) {
       .Batch(BatchForward);
   PassThrough("Identity(input: T) -> output: T").Grad(ForwardGradients);
   PassThrough("Snapshot(input: T) -> output: T").Grad(ForwardGradients);
+  PassThrough("DeepCopy(x: T) -> y: T").Grad(ForwardGradients);
   PassThrough("StopGradient(input: T) -> output: T").NoGrad();
   PassThrough("PreventGradient(input: T; message: string = '') -> output: T").Grad(RefuseGradient);
 }

@@ -114,6 +114,11 @@ RF_OP_FAMILY(Variables) {
       .Shape(VariableShapeShape)
       .Cpu(VariableShapeCpu)
       .NoGrad();
+  // Reads here never copy.
+  Reader("DisableCopyOnRead(resource: resource)")
+      .Shape(ScalarOutputs)
+      .Cpu([](KernelContext& context) { Variable::From(context.input(0)); })
+      .NoGrad();
   // The declared shape is always enforced, whatever validate_shape says.
   Writer("AssignVariableOp(resource: resource, value: dtype; validate_shape: bool = false)")
       .Cpu(AssignCpu);

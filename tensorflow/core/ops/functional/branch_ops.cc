@@ -1,4 +1,6 @@
 // Running one of several functions.
+#include <algorithm>
+
 #include "tensorflow/core/ops/functional/batching.h"
 #include "tensorflow/core/ops/functional/callee.h"
 #include "tensorflow/core/ops/functional/twin.h"
@@ -57,7 +59,23 @@ void CaseCpu(KernelContext& context) {
   RunCallee(context, 1, *branches[std::min(index, branches.size() - 1)].as_function());
 }
 
+void ToBoolCpu(KernelContext& context) {
+  *context.output().mutable_data<bool>() = IsTrue(context.input(0));
+}
+
+// For a Case with a branch for each type of device, and a last one for all others.
+void DeviceIndexCpu(KernelContext& context) {
+  const std::span<const AttrValue> names = context.attr("device_names").as_list();
+  *context.output().mutable_data<int32_t>() =
+      std::ranges::find(names, "CPU", &AttrValue::as_string) - names.begin();
+}
+
 RF_OP_FAMILY(BranchOps) {
+  Op("ToBool(input: T) -> output: bool").Shape(ScalarOutputs).Cpu(ToBoolCpu).NoGrad();
+  Op("DeviceIndex(; device_names: list(string)) -> index: int32")
+      .Shape(ScalarOutputs)
+      .Cpu(DeviceIndexCpu)
+      .NoGrad();
   for (const char* prefix : {"", "Stateless"}) {
     DifferentiateByTwin(
         Op(StrCat(prefix,
