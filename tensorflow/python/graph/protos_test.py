@@ -160,7 +160,7 @@ def test_a_frozen_function_holds_its_values():
     frozen = convert_variables_to_constants_v2(f.get_concrete_function(tf.TensorSpec([1])))
     scale.assign(0.0)
     graph_def = frozen.graph.as_graph_def()
-    assert "Variable" not in str(graph_def)
+    assert "DT_RESOURCE" not in str(graph_def)
     np.testing.assert_array_equal(frozen(tf.ones([1])), [[15]])
     assert imported(graph_def, "x:0", "Identity:0")(tf.ones([1])) == 15
     with pytest.raises(ValueError, match="AssignVariableOp"):

@@ -3,6 +3,7 @@
 import os
 import resource
 import signal
+import sys
 
 import numpy as np
 import pytest
@@ -71,6 +72,7 @@ def test_killed_while_they_move_into_place(folder, moved):
 @pytest.mark.parametrize(("room", "size"), [(100, 1), (2000, 1), (50_000, 100_000)])
 def test_a_write_that_runs_out_of_room(folder, room, size):
     def save_with_little_room():
+        sys.dont_write_bytecode = True  # Python would keep a truncated file.
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
         with pytest.raises(tf.errors.OpError):

@@ -44,7 +44,10 @@ class CapturableResource(Trackable):
     def resource_handle(self) -> Any:
         """The handle, which is made on first use."""
         if self._resource_handle is None:
-            self._resource_handle = self._create_on_device()
+            from tensorflow.python.function.trace_state import init_scope
+
+            with init_scope():  # It outlives the function that first uses it.
+                self._resource_handle = self._create_on_device()
         return self._resource_handle
 
     def _trackable_children(
