@@ -51,7 +51,6 @@ from tensorflow.python.version_one.functions import to_int64 as to_int64
 from tensorflow.python.version_one.functions import where as where
 
 
-
 def __getattr__(name: str) -> object:
     """Finds a message class, which needs protobuf, or a name that today's API has too."""
     return _messages.find(name) or _names.top_level(name)

@@ -89,7 +89,9 @@ def test_restoring_in_place_leaves_earlier_reads_alone(tmp_path):
 
 def test_fewer_shards_replace_more(tmp_path):
     checkpoint = tf.train.Checkpoint(v=tf.Variable(np.arange(600.0).reshape(2, 3, 100)))
-    prefix = checkpoint.write(tmp_path / "c", sharded(tf.train.experimental.MaxShardSizePolicy(500)))
+    prefix = checkpoint.write(
+        tmp_path / "c", sharded(tf.train.experimental.MaxShardSizePolicy(500))
+    )
     assert max(path.stat().st_size for path in tmp_path.glob("c.data*")) <= 500
     stored = tf.train.load_variable(prefix, "v/.ATTRIBUTES/VARIABLE_VALUE")
     np.testing.assert_array_equal(stored, checkpoint.v)
@@ -150,3 +152,12 @@ def test_unrestored_values_are_reported_unless_that_is_expected(tmp_path, caplog
         tf.train.Checkpoint().restore(prefix)
         gc.collect()
         assert "forgotten" in caplog.text
+
+
+@pytest.mark.parametrize("spec", ["4 3,2", "4", "4 -:-", "4 -1,2", "x 0,2", "4 0,2 ", "4 0,"])
+def test_a_malformed_slice_is_refused(spec, tmp_path):
+    with pytest.raises(tf.errors.InvalidArgumentError, match="is not a shape and a slice"):
+        tf.raw_ops.SaveV2(
+            prefix=f"{tmp_path}/c", tensor_names=["a"], shape_and_slices=[spec], tensors=[[1, 2]]
+        )
+    assert not tf.io.gfile.listdir(tmp_path)

@@ -1,5 +1,8 @@
 load("//tools/build:rules.bzl", "tf_py_library", "tf_py_tests")
 
-tf_py_library(name = "files", exclude = ["testdata"])
+tf_py_library(
+    name = "files",
+    exclude = ["testdata"],
+)
 
 tf_py_tests()

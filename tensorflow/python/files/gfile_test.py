@@ -61,6 +61,9 @@ def test_trees_can_be_listed_moved_and_removed(root):
     for use in (gfile.remove, gfile.rmtree, gfile.stat, gfile.listdir, read):
         with pytest.raises(tf.errors.NotFoundError, match=r"d\.txt"):
             use(root + "/d.txt")
+    failures = []
+    assert not list(gfile.walk(root + "/d.txt", onerror=failures.append))
+    assert [type(failure) for failure in failures] == [tf.errors.NotFoundError]
 
 
 def test_a_name_with_brackets_matches_itself_unless_the_pattern_finds_something(root):

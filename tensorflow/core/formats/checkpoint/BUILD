@@ -4,7 +4,10 @@ package(default_visibility = ["//tensorflow/core:formats_users"])
 
 tf_cc_library(
     name = "checkpoint",
-    srcs = glob(["*.cc"], exclude = ["*_test.cc"]),
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
     hdrs = glob(["*.h"]),
     deps = [
         "//tensorflow/core/formats:messages",

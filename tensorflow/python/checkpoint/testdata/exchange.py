@@ -9,7 +9,17 @@ import numpy as np
 
 import tensorflow as tf
 
-DTYPES = "bool int8 uint16 int64 uint64 float16 bfloat16 float64 complex64".split()
+DTYPES = [
+    "bool",
+    "int8",
+    "uint16",
+    "int64",
+    "uint64",
+    "float16",
+    "bfloat16",
+    "float64",
+    "complex64",
+]
 STRINGS = [[b"", b"\x00\xff"], [b"x" * 200, b"y"]]
 
 
