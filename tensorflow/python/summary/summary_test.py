@@ -67,9 +67,9 @@ def test_images(run, tmp_path):
 
 def test_audio(run, tmp_path):
     run(lambda: summary.audio("a", tf.fill([4, 10, 2], 0.5), 8000))
-    rows = series(tmp_path, "a")[5]
-    assert [label for _, label in rows] == [b""] * 3
-    with wave.open(io.BytesIO(rows[0][0])) as clip:
+    files = series(tmp_path, "a")[5]
+    assert len(files) == 3
+    with wave.open(io.BytesIO(files[0])) as clip:
         assert (clip.getframerate(), clip.getnchannels(), clip.getnframes()) == (8000, 2, 10)
     content = read(tmp_path).SummaryMetadata("a").plugin_data.content
     assert audio_metadata.parse_plugin_metadata(content).encoding == audio_metadata.Encoding.WAV

@@ -105,24 +105,43 @@ class DenseTable : public Table {
   }
 
   // Steps of 1, 2, 3, ... reach every bucket once.
-  Search Probe(const Tensor& keys, int64_t row) const {
+  template <typename Matches>
+  Search ProbeBy(Matches matches, const Tensor& keys, int64_t row) const {
     Search search;
     const int64_t count = keys_.dim(0);
     uint64_t place = Hash(keys, row);
     for (int64_t step = 1; step <= count; place += step++) {
       const int64_t bucket = place & (count - 1);
-      if (Equal(keys_, bucket, keys, row)) return {.found = bucket};
-      if (search.first_free < 0 && IsFree(keys_, bucket)) search.first_free = bucket;
-      if (search.first_free >= 0 && Equal(keys_, bucket, empty_key_, 0)) break;
+      if (matches(bucket, keys, row)) return {.found = bucket};
+      const bool is_empty = matches(bucket, empty_key_, 0);
+      if (search.first_free < 0 && (is_empty || matches(bucket, deleted_key_, 0))) {
+        search.first_free = bucket;
+      }
+      if (is_empty) break;
     }
     return search;
+  }
+
+  // One int64, the usual key, gets a loop of its own.
+  Search Probe(const Tensor& keys, int64_t row) const {
+    auto same_number = [&](int64_t bucket, const Tensor& other, int64_t i) {
+      return keys_.data<int64_t>()[bucket] == other.data<int64_t>()[i];
+    };
+    auto same_key = [&](int64_t bucket, const Tensor& other, int64_t i) {
+      return Equal(keys_, bucket, other, i);
+    };
+    const bool is_number = key_.dtype == DType::kInt64 && key_size_ == 1;
+    return is_number ? ProbeBy(same_number, keys, row) : ProbeBy(same_key, keys, row);
   }
 
   void FindRows(const Tensor& keys, int64_t first, std::span<int64_t> rows) const override {
     for (size_t i = 0; i < rows.size(); ++i) {
       RequireUsable(keys, first + i);
-      rows[i] = Probe(keys, first + i).found;
+      if (key_.dtype == DType::kString) continue;
+      const int64_t bucket = Hash(keys, first + i) & (keys_.dim(0) - 1);
+      __builtin_prefetch(keys_.data<char>() + bucket * key_size_ * DTypeSize(key_.dtype));
     }
+    for (size_t i = 0; i < rows.size(); ++i) rows[i] = Probe(keys, first + i).found;
   }
 
   void Put(const Tensor& keys, const Tensor& values, int64_t row) {

@@ -6,6 +6,20 @@
 #include "tensorflow/core/platform/thread_pool.h"
 
 namespace rillflow {
+namespace {
+
+// Most values are one number, and no string is as small as that.
+inline void CopyBytes(DType dtype, const char* from, char* to, int64_t bytes) {
+  if (bytes == 8) {
+    std::memcpy(to, from, 8);
+  } else if (bytes == 4) {
+    std::memcpy(to, from, 4);
+  } else {
+    CopyElements(dtype, from, to, bytes / DTypeSize(dtype));
+  }
+}
+
+}  // namespace
 
 Table::Table(TensorType key, TensorType value)
     : key_(std::move(key)),
@@ -19,16 +33,20 @@ std::string Table::Describe() const { return StrCat("<table from ", key_, " to "
 
 void Table::Find(const Tensor& keys, const Tensor& defaults, const Tensor& values) const {
   constexpr int64_t kBlock = 64;
-  const bool has_own_default = defaults.size() == values.size();
+  const int64_t bytes = value_size_ * DTypeSize(value_.dtype);
+  const int64_t default_step = defaults.size() == values.size() ? bytes : 0;
+  const char *stored = values_.data<char>(), *fallbacks = defaults.data<char>();
+  char* found = values.mutable_data<char>();
   ParallelFor(keys.size() / key_size_, 32 * kBlock, [&](int64_t begin, int64_t end) {
     int64_t rows[kBlock];
     for (int64_t first = begin; first < end; first += kBlock) {
       const int64_t count = std::min(kBlock, end - first);
       FindRows(keys, first, {rows, rows + count});
       for (int64_t i = 0, at = first; i < count; ++i, ++at) {
-        const bool is_found = rows[i] >= 0;
-        const int64_t row = is_found ? rows[i] : has_own_default ? at : 0;
-        CopyRow(is_found ? values_ : defaults, row, values, at, value_size_);
+        // Choosing by index spares a branch that hits and misses would make unpredictable.
+        const char* sources[] = {stored + std::max<int64_t>(rows[i], 0) * bytes,
+                                 fallbacks + at * default_step};
+        CopyBytes(value_.dtype, sources[rows[i] < 0], found + at * bytes, bytes);
       }
     }
   });
@@ -36,13 +54,8 @@ void Table::Find(const Tensor& keys, const Tensor& defaults, const Tensor& value
 
 void CopyRow(const Tensor& from, int64_t from_row, const Tensor& to, int64_t to_row, int64_t size) {
   const int64_t bytes = size * DTypeSize(from.dtype());
-  const char* source = from.data<char>() + from_row * bytes;
-  char* target = to.mutable_data<char>() + to_row * bytes;
-  if (bytes == 8 && kPlainData.contains(from.dtype())) {
-    std::memcpy(target, source, 8);
-  } else {
-    CopyElements(from.dtype(), source, target, size);
-  }
+  CopyBytes(from.dtype(), from.data<char>() + from_row * bytes,
+            to.mutable_data<char>() + to_row * bytes, bytes);
 }
 
 }  // namespace rillflow

@@ -2,24 +2,15 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <memory>
 
+#include "tensorflow/core/formats/limits/limits.h"
 #include "tensorflow/core/ops/strings/each_string.h"
-#include "tensorflow/core/ops/strings/number_text.h"
 
 namespace rillflow {
 namespace {
 
 constexpr const char* kLimitVariable = "RILLFLOW_MAX_DECOMPRESSED_BYTES";
-
-uint64_t SizeLimit() {
-  const char* text = std::getenv(kLimitVariable);
-  const Tensor limit = Tensor::Int(1 << 30, DType::kInt64);
-  RF_REQUIRE(!text || !*text || (ParseElement(text, limit, 0) && limit.IntAt(0) >= 0),
-             kLimitVariable, " must be a number of bytes, but is ", Quoted(text));
-  return limit.IntAt(0);
-}
 
 // Several gzip members in a row are one text. Whatever follows a zlib stream is ignored.
 std::string Inflate(std::string_view bytes, bool is_gzip, uint64_t limit) {
@@ -62,7 +53,7 @@ void DecompressCpu(KernelContext& context) {
   if (format == "ZSTD") Throw(Code::kUnimplemented, "ZSTD is not supported");
   RF_REQUIRE(format == "ZLIB" || format == "GZIP",
              "compression_type must be ZLIB, GZIP or empty, but is ", Quoted(format));
-  const uint64_t limit = SizeLimit();
+  const uint64_t limit = LimitFromEnvironment(kLimitVariable, 1 << 30);
   const auto* inputs = context.input(0).data<std::string>();
   auto* outputs = context.output().mutable_data<std::string>();
   ParallelFor(context.input(0).size(), 4, [&](int64_t begin, int64_t end) {

@@ -1,4 +1,6 @@
 // The ops that parse examples. They differ in where they take the features' keys from.
+#include <algorithm>
+
 #include "tensorflow/core/framework/op.h"
 #include "tensorflow/core/ops/parsing/example_parser.h"
 #include "tensorflow/core/ops/parsing/feature_values.h"
@@ -24,6 +26,12 @@ constexpr Group kLists = {"Nfeature_list_sparse",
                           "feature_list_ragged_value_types",
                           "feature_list_ragged_split_types",
                           "feature_list_dense_types"};
+
+constexpr Group kOldContext = {kContext.sparse_count, kContext.sparse_types, kContext.dense_shapes};
+constexpr Group kOldLists = {.sparse_count = kLists.sparse_count,
+                             .sparse_types = kLists.sparse_types,
+                             .dense_shapes = kLists.dense_shapes,
+                             .dense_types = kLists.dense_types};
 
 int Length(const OpContext& context, const char* name) {
   return name ? context.attr(name).as_list().size() : 0;
@@ -165,24 +173,35 @@ void OldExampleCpu(KernelContext& context) {
   ParseExamples(context, &context.input(1), wanted);
 }
 
+// Takes the keys from the attributes whose names start with `prefix`.
+void ReadKeyAttributes(const OpContext& context, const std::string& prefix,
+                       WantedFeatures& wanted) {
+  auto next = wanted.begin();
+  for (auto layout : {FeatureLayout::kSparse, FeatureLayout::kDense}) {
+    const std::string name =
+        prefix + (layout == FeatureLayout::kDense ? "dense_keys" : "sparse_keys");
+    const auto keys = context.attr(name).as_list();
+    RequireCount(keys.size(), name, std::ranges::count(wanted, layout, &WantedFeature::layout));
+    for (const AttrValue& key : keys) next++->key = key.as_string();
+  }
+}
+
 void SingleExampleShape(ShapeContext& context) {
   WithRank(context.shape(0), 0, "serialized");
-  RequireCount(Length(context, "sparse_keys"), "sparse keys", Length(context, "sparse_types"));
-  RequireCount(Length(context, "dense_keys"), "dense keys", Length(context, "dense_shapes"));
   SetShapes(context, DescribeAll(context, kSingleFeatures, 1), false);
 }
 
 void SingleExampleCpu(KernelContext& context) {
   WantedFeatures wanted = DescribeAll(context, kSingleFeatures, 1);
-  auto next = wanted.begin();
-  for (const char* name : {"sparse_keys", "dense_keys"}) {
-    for (const AttrValue& key : context.attr(name).as_list()) next++->key = key.as_string();
-  }
+  ReadKeyAttributes(context, "", wanted);
   ParseExamples(context, nullptr, wanted);
 }
 
 std::pair<WantedFeatures, WantedFeatures> DescribeSequence(const ShapeContext& context) {
   int output = 0;
+  if (context.op().FindAttr(kContext.ragged_types) < 0) {
+    return {Describe(context, kOldContext, 2, output), Describe(context, kOldLists, 2, output)};
+  }
   return {Describe(context, kContext, 9, output), Describe(context, kLists, 9, output)};
 }
 
@@ -201,6 +220,16 @@ void SequenceCpu(KernelContext& context) {
   const bool* may_be_missing = context.input(8).data<bool>();
   for (WantedFeature& list : lists) {
     if (list.layout == FeatureLayout::kDense) list.may_be_missing = *may_be_missing++;
+  }
+  ParseExamples(context, &context.input(1), features, lists);
+}
+
+void OldSequenceCpu(KernelContext& context) {
+  auto [features, lists] = DescribeSequence(context);
+  ReadKeyAttributes(context, "context_", features);
+  ReadKeyAttributes(context, "feature_list_", lists);
+  for (const AttrValue& key : context.attr("feature_list_dense_missing_assumed_empty").as_list()) {
+    for (WantedFeature& list : lists) list.may_be_missing |= list.key == key.as_string();
   }
   ParseExamples(context, &context.input(1), features, lists);
 }
@@ -243,25 +272,36 @@ RF_OP_FAMILY(Examples) {
           Outputs("", kFeatures, "Tdense") +
           ", ragged_values: *ragged_value_types, ragged_row_splits: *ragged_split_types",
       ExampleShape, ExampleCpu);
+  const std::string sequence_attributes =
+      "Ncontext_sparse: int = 0, context_sparse_types: list(type) = [], "
+      "context_dense_shapes: list(shape) = [], Nfeature_list_sparse: int = 0, "
+      "Nfeature_list_dense: int = 0, feature_list_dense_types: list(type) = [], "
+      "feature_list_sparse_types: list(type) = [], feature_list_dense_shapes: list(shape) = []) "
+      "-> " +
+      Outputs("context_", kContext, "Tcontext_dense") + ", ";
+  const std::string list_outputs = Outputs("feature_list_", kLists, kLists.dense_types) +
+                                   ", feature_list_dense_lengths: Nfeature_list_dense * int64";
+  ParserOp(
+      "ParseSequenceExample(serialized: string, debug_name: string, "
+      "context_dense_defaults: *Tcontext_dense; "
+      "feature_list_dense_missing_assumed_empty: list(string), context_sparse_keys: list(string), "
+      "context_dense_keys: list(string), feature_list_sparse_keys: list(string), "
+      "feature_list_dense_keys: list(string), Ncontext_dense: int = 0, " +
+          sequence_attributes + list_outputs,
+      SequenceShape, OldSequenceCpu);
   ParserOp(
       "ParseSequenceExampleV2(serialized: string, debug_name: string, context_sparse_keys: string, "
       "context_dense_keys: string, context_ragged_keys: string, feature_list_sparse_keys: string, "
       "feature_list_dense_keys: string, feature_list_ragged_keys: string, "
       "feature_list_dense_missing_assumed_empty: bool, context_dense_defaults: *Tcontext_dense; "
-      "Ncontext_sparse: int = 0, context_sparse_types: list(type) = [], "
       "context_ragged_value_types: list(type) = [], context_ragged_split_types: list(type) = [], "
-      "context_dense_shapes: list(shape) = [], Nfeature_list_sparse: int = 0, "
-      "Nfeature_list_dense: int = 0, feature_list_dense_types: list(type) = [], "
-      "feature_list_sparse_types: list(type) = [], "
       "feature_list_ragged_value_types: list(type) = [], "
-      "feature_list_ragged_split_types: list(type) = [], "
-      "feature_list_dense_shapes: list(shape) = []) -> " +
-          Outputs("context_", kContext, "Tcontext_dense") +
-          ", context_ragged_values: *context_ragged_value_types, "
+      "feature_list_ragged_split_types: list(type) = [], " +
+          sequence_attributes +
+          "context_ragged_values: *context_ragged_value_types, "
           "context_ragged_row_splits: *context_ragged_split_types, " +
-          Outputs("feature_list_", kLists, kLists.dense_types) +
-          ", feature_list_dense_lengths: Nfeature_list_dense * int64, "
-          "feature_list_ragged_values: *feature_list_ragged_value_types, "
+          list_outputs +
+          ", feature_list_ragged_values: *feature_list_ragged_value_types, "
           "feature_list_ragged_outer_splits: *feature_list_ragged_split_types, "
           "feature_list_ragged_inner_splits: *feature_list_ragged_split_types",
       SequenceShape, SequenceCpu);
