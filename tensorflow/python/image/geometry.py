@@ -45,7 +45,7 @@ def rot90(image: TensorLike, k: TensorLike = 1, name: str | None = None) -> Tens
         lambda: transpose(flip_up_down(x), name),
     ]
     known = get_static_value(turns)
-    return switch_case(turns % 4, branches) if known is None else branches[known % 4]()
+    return switch_case(raw.FloorMod(turns, 4), branches) if known is None else branches[known % 4]()
 
 
 def crop_to_bounding_box(

@@ -21,7 +21,7 @@ def _real(z: Tensor) -> Tensor:
 
 
 def _twiddles(size: Any, sign: int, is_orthonormal: bool, dtype: Any) -> Tensor:
-    """exp(sign * i pi k / 2n), scaled so that the transform is orthonormal or has its usual size."""
+    """exp(sign * i pi k / 2n), with the scale of the usual or the orthonormal transform."""
     k, n = raw.Cast(raw.Range(0, size, 1), dtypes.float64), raw.Cast(size, dtypes.float64)
     is_later = raw.Minimum(k, 1)
     if sign < 0:
@@ -89,7 +89,7 @@ def idct(
 
 def _windowed(frames: Tensor, window_fn: Callable[..., Any] | None) -> Tensor:
     if window_fn is None:
-        return frames * math.sqrt(0.5)
+        return raw.Mul(frames, math.sqrt(0.5))
     return frames * window_fn(size_along(frames, -1), dtype=frames.dtype)
 
 
