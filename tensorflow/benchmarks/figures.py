@@ -44,7 +44,9 @@ def format_bytes(count: float) -> str:
 
 
 def _difference(result: Any, reference: Any, tolerance: float) -> str | None:
-    result, reference = np.asarray(result, np.float64), np.asarray(reference, np.float64)
+    if np.asarray(reference).dtype == object:
+        return None if np.array_equal(result, reference) else "its strings differ"
+    result, reference = np.asarray(result, np.complex128), np.asarray(reference, np.complex128)
     if result.shape != reference.shape:
         return f"its shape is {result.shape}, not {reference.shape}"
     error = np.abs(result - reference).max(initial=0)

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import fnmatch
 import os
 import sys
 from pathlib import Path
@@ -29,7 +30,9 @@ def _path(text: str) -> Path:
 def _parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="benchmarks", description=__doc__)
     add = parser.add_argument
-    add("--rows", nargs="+", choices=ROWS, default=ROWS, metavar="ROW", help=", ".join(ROWS))
+    usual = [name for name in ROWS if not name.startswith("sweep_")]
+    names = f"names or patterns: {', '.join(usual)}, or 'sweep_*' for the sweep of single ops"
+    add("--rows", nargs="+", default=usual, metavar="ROW", help=names)
     add("--rounds", type=int, default=11, help="samples per contender (default: %(default)s)")
     add("--markdown", type=_path, metavar="FILE", help="also write the tables to this file")
     add("--wheel", type=_path, metavar="FILE", help="a wheel to time instead of the built one")
@@ -37,6 +40,10 @@ def _parse() -> argparse.Namespace:
     add("--peers-python", type=_path, help="an interpreter that already has the peers")
     add("--wheel-house", type=Path, required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
+    for pattern in arguments.rows:
+        if not fnmatch.filter(ROWS, pattern):
+            parser.error(f"no row matches {pattern}")
+    arguments.rows = {name for pattern in arguments.rows for name in fnmatch.filter(ROWS, pattern)}
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
     for path in (arguments.wheel, arguments.python, arguments.peers_python):

@@ -3,8 +3,16 @@
 from __future__ import annotations
 
 from ..row import Row
-from . import eager, footprint, functions, saved_models, keras_script
+from . import eager, footprint, functions, keras_script, saved_models, sweep
 
 ROWS: dict[str, Row] = {
-    row.name: row for row in (*eager.ROWS, *functions.ROWS, *keras_script.ROWS, *saved_models.ROWS, *footprint.ROWS)
+    row.name: row
+    for row in (
+        *eager.ROWS,
+        *functions.ROWS,
+        *keras_script.ROWS,
+        *saved_models.ROWS,
+        *footprint.ROWS,
+        *sweep.ROWS,
+    )
 }
