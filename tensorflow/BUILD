@@ -53,4 +53,7 @@ py_library(
     ],
 )
 
-tf_py_tests()
+tf_py_tests(
+    size = "medium",
+    data = [":test_files"],
+)

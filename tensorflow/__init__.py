@@ -77,4 +77,4 @@ def __dir__() -> list[str]:
     for subject in _SUBJECTS:
         _load(subject)
     namespaces = pkgutil.iter_modules(globals()["__path__"])
-    return sorted({*globals(), *(module.name for module in namespaces)})
+    return sorted({*globals(), *(module.name for module in namespaces)} - {"libtensorflow"})

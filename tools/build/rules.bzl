@@ -39,14 +39,25 @@ def tf_py_library(name, exclude = [], data = [], deps = [], **kwargs):
       **kwargs: Other attributes of py_library.
     """
     left_out = exclude + [path + "/**" for path in exclude]
-    below = native.subpackages(include = ["**"], exclude = left_out, allow_empty = True)
+    below = [
+        "//%s/%s" % (native.package_name(), path)
+        for path in native.subpackages(include = ["**"], exclude = left_out, allow_empty = True)
+    ]
     kwargs.setdefault("visibility", ["//tensorflow:__subpackages__"])
     py_library(
         name = name,
         srcs = native.glob(["**/*.py"], exclude = ["**/*_test.py"] + left_out, allow_empty = True),
         data = data + native.glob(["**/*.pyi", "py.typed"], exclude = left_out, allow_empty = True),
-        deps = deps + ["//%s/%s" % (native.package_name(), path) for path in below],
+        deps = deps + below,
         **kwargs
+    )
+
+    # For the test that looks for what the other tests leave out.
+    native.filegroup(
+        name = "test_files",
+        srcs = native.glob(["**/*_test.py", "testdata/**"], exclude = left_out, allow_empty = True) +
+               [package + ":test_files" for package in below],
+        visibility = ["//tensorflow:__subpackages__"],
     )
 
 def tf_py_binary(name, srcs = None, deps = [], **kwargs):

@@ -33,7 +33,7 @@ def _record(call: Any) -> dict[str, Any]:
             record |= {"shapes": shapes} if knows_sizes else {"any_size": True}
     with contextlib.suppress(Exception):
         if inputs and "no-gradient" not in call.flags and (gradients := call.gradients()):
-            record["gradients"] = gradients
+            record["gradients"] = _calls["summarize"](gradients)
     return record
 
 

@@ -12,6 +12,8 @@ UNARY = {
     "bitwise": "invert",
     "debugging": "check_numerics",
     "io": "decode_base64 decode_compressed encode_base64",
+    "image": """adjust_brightness adjust_gamma convert_image_dtype random_brightness
+        stateless_random_brightness""",
     "math": """abs acos acosh angle asin asinh atan atanh ceil conj cos cosh erf erfc exp expm1
         floor imag is_finite is_inf is_nan log log1p log_sigmoid logical_not negative real
         reciprocal reciprocal_no_nan rint round rsqrt sigmoid sign sin sinh softplus softsign sqrt

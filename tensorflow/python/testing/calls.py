@@ -6,6 +6,7 @@ It may use `tf`, `np`, `tnp`, a fresh temporary `folder`, and the seeded inputs 
 
   eager         Do not run it in a tf.function.
   no-gradient   Do not compare its gradients.
+  no-forward    Do not compare forward mode with its gradients.
   shape         Compare dtypes and shapes only.
   loose-shape   Tracing may know less of its shapes than upstream does.
   tolerance=X   Relative and absolute. The default depends on the dtype.
@@ -25,7 +26,7 @@ import numpy as np
 
 import tensorflow as tf
 
-_FLAG = r"eager|no-gradient|shape|loose-shape|tolerance=\S+"
+_FLAG = r"eager|no-gradient|no-forward|shape|loose-shape|tolerance=\S+"
 _FLAGS = re.compile(rf"\s+#((?:[ ,#]+(?:{_FLAG}))+)[ \t]*$", re.MULTILINE)
 
 
@@ -105,7 +106,7 @@ class Call:
         return summarize(tf.function(body, specs, autograph=False)(*inputs)), shapes
 
     def gradients(self) -> list[Any]:
-        """Summarizes, for each floating input, the gradient of a weighted sum of the results."""
+        """Returns, for each floating input, the gradient of a weighted sum of the results."""
         sources: list[Any] = []
 
         def supply(array: Any) -> Any:
@@ -116,13 +117,12 @@ class Call:
             return tensor
 
         with tf.GradientTape() as tape:
-            leaves = self.run(supply, lambda x: tf.nest.flatten(x, expand_composites=True))
-        targets = list(filter(_is_inexact, leaves))
+            targets = self.run(supply, inexact_leaves)
         if not sources or not targets:
             return []
-        found = tape.gradient(targets, sources, [_weights(target) for target in targets])
+        found = tape.gradient(targets, sources, [weights_like(target) for target in targets])
         return [
-            summarize(tf.zeros_like(source) if gradient is None else tf.convert_to_tensor(gradient))
+            tf.zeros_like(source) if gradient is None else tf.convert_to_tensor(gradient)
             for source, gradient in zip(sources, found)
         ]
 
@@ -131,7 +131,13 @@ def _is_inexact(value: Any) -> bool:
     return isinstance(value, tf.Tensor) and (value.dtype.is_floating or value.dtype.is_complex)
 
 
-def _weights(like: Any) -> Any:
+def inexact_leaves(result: Any) -> list[Any]:
+    """Returns the floating and complex tensors in a structure."""
+    return list(filter(_is_inexact, tf.nest.flatten(result, expand_composites=True)))
+
+
+def weights_like(like: Any) -> Any:
+    """Returns a tensor of varied numbers that depend on their places alone."""
     steps = np.arange(1, like.shape.num_elements() + 1).reshape(like.shape)
     weights = np.exp(1j * steps) if like.dtype.is_complex else np.cos(steps)
     return tf.constant(np.asarray(weights).astype(like.dtype.as_numpy_dtype))

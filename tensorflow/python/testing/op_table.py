@@ -195,4 +195,5 @@ def table_test(cases: Sequence[Case]) -> Any:
     def test(case: Case) -> None:
         check(case)
 
+    test.cases = cases  # type: ignore[attr-defined]
     return test
