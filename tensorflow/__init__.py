@@ -26,12 +26,15 @@ _SUBJECTS = (
     "signal",
     "ragged",
     "sparse",
+    "nn",
+    "concurrency",
     "strings",
 )
 _OUT_OF_SCOPE = ("feature_column", "lite", "queue", "tpu")
 
 if _typing.TYPE_CHECKING:
     from tensorflow._api.array import *  # noqa: F403
+    from tensorflow._api.concurrency import *  # noqa: F403
     from tensorflow._api.control_flow import *  # noqa: F403
     from tensorflow._api.data import *  # noqa: F403
     from tensorflow._api.debugging import *  # noqa: F403
@@ -39,6 +42,7 @@ if _typing.TYPE_CHECKING:
     from tensorflow._api.graphs import *  # noqa: F403
     from tensorflow._api.linalg import *  # noqa: F403
     from tensorflow._api.math import *  # noqa: F403
+    from tensorflow._api.nn import *  # noqa: F403
     from tensorflow._api.ragged import *  # noqa: F403
     from tensorflow._api.random import *  # noqa: F403
     from tensorflow._api.reduction import *  # noqa: F403

@@ -9,6 +9,8 @@ from tensorflow.python.ops.fill_ops import zeros as zeros
 from tensorflow.python.ops.fill_ops import zeros_like as zeros_like
 from tensorflow.python.ops.gather_ops import gather as gather
 from tensorflow.python.ops.gather_ops import gather_nd as gather_nd
+from tensorflow.python.ops.identity_ops import check_pinned as check_pinned
+from tensorflow.python.ops.identity_ops import guarantee_const as guarantee_const
 from tensorflow.python.ops.indexing import newaxis as newaxis
 from tensorflow.python.ops.join_ops import concat as concat
 from tensorflow.python.ops.join_ops import parallel_stack as parallel_stack
@@ -49,6 +51,7 @@ from tensorflow.python.ops.shape_ops import shape as shape
 from tensorflow.python.ops.shape_ops import shape_n as shape_n
 from tensorflow.python.ops.shape_ops import size as size
 from tensorflow.python.ops.shape_ops import squeeze as squeeze
+from tensorflow.python.ops.shape_ops import unravel_index as unravel_index
 from tensorflow.python.ops.slice_ops import pad as pad
 from tensorflow.python.ops.slice_ops import slice as slice
 from tensorflow.python.ops.slice_ops import strided_slice as strided_slice

@@ -1,6 +1,10 @@
 """Top-level names for reductions and sorting."""
 
 from tensorflow.python.ops.bin_ops import searchsorted as searchsorted
+from tensorflow.python.ops.histogram_ops import histogram_fixed_width as histogram_fixed_width
+from tensorflow.python.ops.histogram_ops import (
+    histogram_fixed_width_bins as histogram_fixed_width_bins,
+)
 from tensorflow.python.ops.reduction_ops import argmax as argmax
 from tensorflow.python.ops.reduction_ops import argmin as argmin
 from tensorflow.python.ops.reduction_ops import cumsum as cumsum

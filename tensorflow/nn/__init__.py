@@ -1,6 +1,40 @@
 """The building blocks of neural networks."""
 
 from tensorflow.nn import experimental as experimental
+from tensorflow.python.nn import cell_wrappers as _cell_wrappers
+from tensorflow.python.nn.candidates import all_candidate_sampler as all_candidate_sampler
+from tensorflow.python.nn.candidates import compute_accidental_hits as compute_accidental_hits
+from tensorflow.python.nn.candidates import (
+    fixed_unigram_candidate_sampler as fixed_unigram_candidate_sampler,
+)
+from tensorflow.python.nn.candidates import (
+    learned_unigram_candidate_sampler as learned_unigram_candidate_sampler,
+)
+from tensorflow.python.nn.ctc import collapse_repeated as collapse_repeated
+from tensorflow.python.nn.ctc import ctc_beam_search_decoder as ctc_beam_search_decoder
+from tensorflow.python.nn.ctc import ctc_greedy_decoder as ctc_greedy_decoder
+from tensorflow.python.nn.ctc import ctc_loss as ctc_loss
+from tensorflow.python.nn.ctc import ctc_unique_labels as ctc_unique_labels
+from tensorflow.python.nn.normalization import (
+    batch_norm_with_global_normalization as batch_norm_with_global_normalization,
+)
+from tensorflow.python.nn.normalization import (
+    local_response_normalization as local_response_normalization,
+)
+from tensorflow.python.nn.ranking import approx_max_k as approx_max_k
+from tensorflow.python.nn.ranking import approx_min_k as approx_min_k
+from tensorflow.python.nn.ranking import isotonic_regression as isotonic_regression
+from tensorflow.python.nn.replica_losses import compute_average_loss as compute_average_loss
+from tensorflow.python.nn.replica_losses import (
+    scale_regularization_loss as scale_regularization_loss,
+)
+from tensorflow.python.nn.sampled_losses import nce_loss as nce_loss
+from tensorflow.python.nn.sampled_losses import sampled_softmax_loss as sampled_softmax_loss
+from tensorflow.python.nn.windows import dilation2d as dilation2d
+from tensorflow.python.nn.windows import erosion2d as erosion2d
+from tensorflow.python.nn.windows import fractional_avg_pool as fractional_avg_pool
+from tensorflow.python.nn.windows import fractional_max_pool as fractional_max_pool
+from tensorflow.python.nn.windows import max_pool_with_argmax as max_pool_with_argmax
 from tensorflow.python.ops.activation_ops import crelu as crelu
 from tensorflow.python.ops.activation_ops import elu as elu
 from tensorflow.python.ops.activation_ops import gelu as gelu
@@ -68,6 +102,8 @@ from tensorflow.python.ops.softmax_ops import (
 )
 from tensorflow.python.ops.sort_ops import in_top_k as in_top_k
 from tensorflow.python.ops.sort_ops import top_k as top_k
+from tensorflow.python.ops.space_batch_ops import space_to_batch as space_to_batch
+from tensorflow.python.ops.space_batch_ops import with_space_to_batch as with_space_to_batch
 from tensorflow.python.ops.statistics_ops import l2_normalize as l2_normalize
 from tensorflow.python.ops.statistics_ops import zero_fraction as zero_fraction
 from tensorflow.python.random.dropout import dropout as dropout
@@ -75,3 +111,8 @@ from tensorflow.python.sparse.embeddings import embedding_lookup_sparse as embed
 from tensorflow.python.sparse.embeddings import (
     safe_embedding_lookup_sparse as safe_embedding_lookup_sparse,
 )
+
+lrn = local_response_normalization
+RNNCellDeviceWrapper = _cell_wrappers.DeviceWrapper
+RNNCellDropoutWrapper = _cell_wrappers.DropoutWrapper
+RNNCellResidualWrapper = _cell_wrappers.ResidualWrapper

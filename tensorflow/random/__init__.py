@@ -1,5 +1,16 @@
 """`tf.random`: random numbers, from seeds and from generators."""
 
+from tensorflow.python.nn.candidates import all_candidate_sampler as all_candidate_sampler
+from tensorflow.python.nn.candidates import (
+    fixed_unigram_candidate_sampler as fixed_unigram_candidate_sampler,
+)
+from tensorflow.python.nn.candidates import (
+    learned_unigram_candidate_sampler as learned_unigram_candidate_sampler,
+)
+from tensorflow.python.nn.candidates import (
+    log_uniform_candidate_sampler as log_uniform_candidate_sampler,
+)
+from tensorflow.python.nn.candidates import uniform_candidate_sampler as uniform_candidate_sampler
 from tensorflow.python.random.generator import Generator as Generator
 from tensorflow.python.random.generator import create_rng_state as create_rng_state
 from tensorflow.python.random.generator import get_global_generator as get_global_generator

@@ -35,6 +35,9 @@ from tensorflow.python.graph.variables import (
 from tensorflow.python.graph.variables import trainable_variables as trainable_variables
 from tensorflow.python.graph.variables import variables_initializer as variables_initializer
 from tensorflow.python.graph.wrapped_function import wrap_function as wrap_function
+from tensorflow.python.sparse.sparse_tensor import SparseTensorValue as SparseTensorValue
+from tensorflow.python.sparse.version_one import sparse_concat as sparse_concat
+from tensorflow.python.sparse.version_one import sparse_placeholder as sparse_placeholder
 from tensorflow.python.version_one import messages as _messages
 from tensorflow.python.version_one import names as _names
 from tensorflow.python.version_one.functions import assign as assign

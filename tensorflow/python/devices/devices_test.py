@@ -72,3 +72,19 @@ def test_import_is_silent_and_lazy_and_threads_start_on_need_and_survive_fork():
     command = [sys.executable, "-W", "ignore:This process", "-c", QUIET_START]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_memory_usage_counts_a_large_tensor():
+    before = tf.config.experimental.get_memory_usage("CPU:0")
+    tensor = tf.range(100_000)
+    assert tf.config.experimental.get_memory_usage("CPU:0") >= before + 4 * len(tensor)
+
+
+def test_the_device_policy_is_checked_and_kept():
+    settings = tf.config.experimental
+    settings.set_device_policy("warn")
+    assert settings.get_device_policy() == "warn"
+    settings.set_device_policy(None)
+    assert settings.get_device_policy() == "silent"
+    with pytest.raises(ValueError, match="policy"):
+        settings.set_device_policy("loud")

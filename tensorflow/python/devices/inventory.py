@@ -108,3 +108,8 @@ def reset_memory_stats(device: str) -> None:
     """Lowers the recorded peak to the memory now in use."""
     _require_cpu(device)
     _core.reset_peak_memory()
+
+
+def get_memory_usage(device: str) -> int:
+    """Returns the `current` bytes of `get_memory_info`."""
+    return get_memory_info(device)["current"]

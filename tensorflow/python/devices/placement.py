@@ -8,6 +8,9 @@ from tensorflow.python.bindings import _core
 from tensorflow.python.framework import errors
 from tensorflow.python.framework.device_spec import DeviceSpec
 
+_POLICIES = ("silent", "silent_for_int32", "warn", "explicit")
+_device_policy = "silent"
+
 
 def _resolve(name: str | None) -> Any:
     if not name:
@@ -78,3 +81,16 @@ def requested_device() -> str:
     """Returns the name of the device that the innermost `tf.device` chose, or the empty string."""
     chosen = _core.scope_device()
     return "" if chosen is None else chosen.name
+
+
+def get_device_policy() -> str:
+    """What happens when an op's input is in another kind of memory than the op's device uses."""
+    return _device_policy
+
+
+def set_device_policy(device_policy: str | None) -> None:
+    """Sets the policy, or with None restores "silent". CPUs share memory, so none affects them."""
+    global _device_policy
+    if device_policy not in (None, *_POLICIES):
+        raise ValueError(f"The device policy must be one of {_POLICIES}, not {device_policy!r}.")
+    _device_policy = device_policy or "silent"

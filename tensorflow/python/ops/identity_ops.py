@@ -30,3 +30,13 @@ def identity_n(input: Sequence[TensorLike], name: str | None = None) -> list[Ten
 def stop_gradient(input: TensorLike, name: str | None = None) -> Any:
     """Returns the same data, through which no gradient flows."""
     return _each_component(raw.StopGradient, input, name)
+
+
+def guarantee_const(input: TensorLike, name: str | None = None) -> Tensor:
+    """Returns the same data, with the caller's promise that it is the same on every run."""
+    return raw.GuaranteeConst(input, name=name)
+
+
+def check_pinned(tensor: TensorLike, name: str | None = None) -> Tensor:
+    """Returns a tensor whose memory is pinned for a GPU. Without one it always raises."""
+    return raw.CheckPinned(tensor, name=name)

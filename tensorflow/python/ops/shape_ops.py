@@ -97,3 +97,8 @@ def require_axis(axis: int, rank: int, function: str) -> None:
     """Raises ValueError, naming `function`, unless `axis` is in [-rank, rank)."""
     if not -rank <= axis < rank:
         raise ValueError(f"{function}: axis must be in [{-rank}, {rank}), but is {axis}.")
+
+
+def unravel_index(indices: TensorLike, dims: TensorLike, name: str | None = None) -> Tensor:
+    """Turns row-major positions in the shape `dims` into coordinates, with a row for each axis."""
+    return raw.UnravelIndex(indices, dims, name=name)

@@ -10,7 +10,7 @@ from tensorflow.python.framework.dtypes import int32
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 
 
-def _axis_to_end(x: Tensor, axis: Any) -> Any:
+def axis_to_end(x: Tensor, axis: Any) -> Any:
     """The permutation that moves `axis` to the end, or None if it is there already."""
     known = axis if type(axis) is int else get_static_value(convert_to_tensor(axis))
     rank = x.ndim
@@ -34,7 +34,7 @@ def _axis_to_end(x: Tensor, axis: Any) -> Any:
 
 def _along_axis(op: Any, logits: TensorLike, axis: Any, name: str | None) -> Tensor:
     logits = convert_to_tensor(logits)
-    order = _axis_to_end(logits, axis)
+    order = axis_to_end(logits, axis)
     if order is None:
         return op(logits, name=name)
     if isinstance(order, list):
@@ -95,7 +95,7 @@ def softmax_cross_entropy_with_logits(
     labels = convert_to_tensor(labels, dtype_hint=logits.dtype)
     if labels.dtype != logits.dtype:
         labels = raw.Cast(labels, logits.dtype)
-    if axis != -1 and (order := _axis_to_end(logits, axis)) is not None:
+    if axis != -1 and (order := axis_to_end(logits, axis)) is not None:
         logits, labels = raw.Transpose(logits, order), raw.Transpose(labels, order)
     losses = raw.SoftmaxCrossEntropyWithLogits(_as_matrix(logits), _as_matrix(labels), name=name)[0]
     return _unflatten(losses, logits)

@@ -188,6 +188,8 @@ class SparseTensorSpec(BatchableTypeSpec):
     """Describes sparse tensors by dtype and by a shape that may be partly unknown."""
 
     __slots__ = ("_dtype", "_shape")
+    # The shape of the variant tensor that holds one value.
+    _boxed_shape = (3,)
 
     def __init__(self, shape: Any = None, dtype: Any = dtypes.float32) -> None:
         self._shape = as_shape(shape)

@@ -39,6 +39,10 @@ void FakeCpu(KernelContext& context) {
   context.set_output(0, Tensor::Zeros(context.output_dtype(0), shape));
 }
 
+void NotPinnedCpu(KernelContext& context) {
+  Throw(Code::kFailedPrecondition, "memory is pinned only for a GPU, and this build has none");
+}
+
 void ForwardShapes(ShapeContext& context) {
   for (int i = 0; i < context.num_inputs(); ++i) context.ForwardInput(i, i);
 }
@@ -91,6 +95,13 @@ RF_OP_FAMILY(Identities) {
   PassThrough("Identity(input: T) -> output: T").Grad(ForwardGradients);
   PassThrough("Snapshot(input: T) -> output: T").Grad(ForwardGradients);
   PassThrough("DeepCopy(x: T) -> y: T").Grad(ForwardGradients);
+  PassThrough("GuaranteeConst(input: T) -> output: T")
+      .Types("T", kPlainData | DType::kString | DType::kVariant)
+      .Grad(ForwardGradients);
+  Op("CheckPinned(tensor: T) -> output: T")
+      .Traits(kStateful)
+      .Shape(SameShapeAsInput)
+      .Cpu(NotPinnedCpu);
   PassThrough("StopGradient(input: T) -> output: T").NoGrad();
   PassThrough("PreventGradient(input: T; message: string = '') -> output: T").Grad(RefuseGradient);
 }

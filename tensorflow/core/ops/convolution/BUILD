@@ -15,10 +15,14 @@ tf_cc_library(
 
 tf_cc_library(
     name = "convolution",
-    srcs = ["convolution.cc"],
+    srcs = [
+        "convolution.cc",
+        "general_forms.cc",
+    ],
     deps = [
         ":family",
         "//tensorflow/core/kernels/cpu/convolution",
         "//tensorflow/core/kernels/cpu/elementwise:cast",
+        "//tensorflow/core/runtime",
     ],
 )

@@ -1,6 +1,5 @@
 #include "tensorflow/core/ops/random/stream.h"
 
-#include <atomic>
 #include <random>
 
 namespace rillflow {
@@ -11,31 +10,20 @@ uint64_t Entropy() {
   return uint64_t{device()} << 32 | device();
 }
 
-class Stream : public Object {
- public:
-  // Two zeros ask for a different stream on every run.
-  Stream(uint64_t seed, uint64_t seed2)
-      : start_(seed || seed2 ? Philox{seed, 0, seed2} : Philox{Entropy(), 0, Entropy()}) {}
-
-  Philox Reserve(uint64_t blocks) {
-    return start_.Skipped(used_.fetch_add(blocks, std::memory_order_relaxed));
-  }
-  std::string Describe() const override { return "<random stream>"; }
-
- private:
-  const Philox start_;
-  std::atomic<uint64_t> used_ = 0;
-};
-
 // Eager mode draws a new seed for each op that has none, and marks it with this private attribute.
 // Keeping the streams of those seeds would take memory without bound.
 constexpr std::string_view kSingleUseAttr = "_single_use";
 
 }  // namespace
 
+Stream::Stream(uint64_t seed, uint64_t seed2)
+    : start_(seed || seed2 ? Philox{seed, 0, seed2} : Philox{Entropy(), 0, Entropy()}) {}
+
+bool IsSingleUse(const OpContext& context) { return context.attrs().Find(kSingleUseAttr); }
+
 Philox Reserve(KernelContext& context, uint64_t blocks) {
   const int64_t seed = context.attr("seed").as_int(), seed2 = context.attr("seed2").as_int();
-  if (context.attrs().Find(kSingleUseAttr)) return Stream(seed, seed2).Reserve(blocks);
+  if (IsSingleUse(context)) return Stream(seed, seed2).Reserve(blocks);
   return context.state<Stream>(seed, seed2)->Reserve(blocks);
 }
 

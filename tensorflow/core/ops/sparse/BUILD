@@ -9,6 +9,7 @@ tf_cc_library(
     deps = [
         "//tensorflow/core/kernels/cpu/movement",
         "//tensorflow/core/kernels/cpu/sparse",
+        "//tensorflow/core/ops/nested",
         "//tensorflow/core/runtime",
     ],
 )

@@ -124,19 +124,6 @@ Positions FindRows(const Tensor& wanted, const Tensor& table) {
   return found;
 }
 
-Tensor Compute(std::string_view op, std::initializer_list<Tensor> inputs, const Attrs& attrs,
-               int output) {
-  SmallVector<const Tensor*, 4> pointers;
-  for (const Tensor& input : inputs) pointers.push_back(&input);
-  KernelContext context(GetOp(op), attrs, pointers);
-  context.Run();
-  return context.results()[output];
-}
-
-Tensor Converted(const Tensor& tensor, DType dtype) {
-  return tensor.dtype() == dtype ? tensor : Compute("Cast", {tensor}, {{"DstT", dtype}});
-}
-
 Value NumberRows(const Value& x) {
   return Call("Range", {Int(0, DType::kInt64), SizeOf(x, 0, DType::kInt64), Int(1, DType::kInt64)});
 }

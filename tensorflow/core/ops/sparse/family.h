@@ -2,9 +2,13 @@
 #pragma once
 
 #include "tensorflow/core/kernels/cpu/sparse/coordinates.h"
+#include "tensorflow/core/ops/nested/run_kernel.h"
 #include "tensorflow/core/runtime/gradients.h"
 
 namespace rillflow::sparse {
+
+using nested::Compute;
+using nested::Converted;
 
 // Where the parts are among an op's inputs or outputs. In lists they lie `step` apart.
 struct Place {
@@ -66,11 +70,6 @@ Tensor JoinRows(const Tensor& first, const Tensor& second);
 
 // For each row of `wanted`, the number of an equal row of `table`, or -1.
 Positions FindRows(const Tensor& wanted, const Tensor& table);
-
-// An output of another op's kernel, which spares instantiating its arithmetic for every dtype.
-Tensor Compute(std::string_view op, std::initializer_list<Tensor> inputs, const Attrs& attrs = {},
-               int output = 0);
-Tensor Converted(const Tensor& tensor, DType dtype);
 
 // For gradients: 0, 1, ... as int64, a number for each row of `x`.
 Value NumberRows(const Value& x);

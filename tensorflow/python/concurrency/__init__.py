@@ -1,0 +1,1 @@
+"""Sharing work and state between threads."""

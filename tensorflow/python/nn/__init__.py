@@ -1,0 +1,1 @@
+"""Sequence losses, sampled losses, and the rarer layers of neural networks."""
