@@ -24,12 +24,12 @@ class _Dispatcher:
 
     def __init__(self, original: Api) -> None:
         self.original = original
-        self.handlers: list[tuple[type, Api]] = []
+        self.handlers: list[tuple[type, Api, bool]] = []
         # A base of all the handlers' kinds.
         self.base: type = CompositeTensor
 
     def call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        for kind, handler in self.handlers:
+        for kind, handler, _ in self.handlers:
             if _passes_instance(args, kwargs, kind):
                 result = handler(*args, **kwargs)
                 if result is not NotImplemented:
@@ -67,13 +67,15 @@ def _attach_dispatcher(api: Api) -> _Dispatcher:
     return dispatcher
 
 
-def register(api: Api, kind: type, handler: Api) -> None:
+def register(api: Api, kind: type, handler: Api, is_users: bool = False) -> None:
     """Sends calls of `api` that pass an instance of `kind`, alone or in a list, to `handler`.
 
     The handler gets the arguments as they were given, and may return NotImplemented to pass.
+    Users' handlers are tried before the library's own.
     """
     dispatcher = _existing_dispatcher(api) or _attach_dispatcher(api)
-    dispatcher.handlers = [(kind, handler), *dispatcher.handlers]
+    handlers = [(kind, handler, is_users), *dispatcher.handlers]
+    dispatcher.handlers = sorted(handlers, key=lambda entry: not entry[2])
     if not issubclass(kind, dispatcher.base):
         dispatcher.base = object
 

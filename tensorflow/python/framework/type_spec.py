@@ -58,6 +58,17 @@ def _common_part(a: Any, b: Any) -> Any:
     raise _NoCommonTypeError
 
 
+def decode_tensor_list(specs: Any, tensor_list: Sequence[Any]) -> Any:
+    """Makes a value for each of a nest of specs, from what their `_to_tensor_list` gave."""
+    remaining = iter(tensor_list)
+
+    def decode(spec: TypeSpec) -> Any:
+        tensors = [next(remaining) for _ in spec._flat_tensor_specs]
+        return spec._from_compatible_tensor_list(tensors)
+
+    return nest.map_structure(decode, specs)
+
+
 class TypeSpec(TraceType):
     """Describes a family of values: their Python class, dtypes, shapes and other static data.
 
@@ -207,13 +218,7 @@ class TypeSpec(TraceType):
 
     def _from_compatible_tensor_list(self, tensor_list: Sequence[Any]) -> Any:
         """Decodes the result of `_to_tensor_list`."""
-        remaining = iter(tensor_list)
-
-        def decode(spec: TypeSpec) -> Any:
-            tensors = [next(remaining) for _ in spec._flat_tensor_specs]
-            return spec._from_compatible_tensor_list(tensors)
-
-        return self._from_components(nest.map_structure(decode, self._component_specs))
+        return self._from_components(decode_tensor_list(self._component_specs, tensor_list))
 
     def _map_parts(self, function: Callable[[Any], Any]) -> Self:
         return self._deserialize(nest.map_structure(function, self._serialize()))

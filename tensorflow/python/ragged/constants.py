@@ -51,7 +51,7 @@ def constant(
     lengths, scalars = _levels(pylist)
     depth = len(lengths)
     if ragged_rank is None:
-        ragged_rank = max(0 if scalars else 1, depth - 1 - len(inner_shape or ()))
+        ragged_rank = depth - 1 if inner_shape is None else max(1, depth - 1 - len(inner_shape))
     if scalars and depth <= ragged_rank:
         raise ValueError(f"pylist has scalars at depth {depth}, but ragged_rank={ragged_rank}.")
     # Lists that are empty all the way down fit any depth.

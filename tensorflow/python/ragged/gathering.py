@@ -119,6 +119,8 @@ def stack_dynamic_partitions(
     """Row i of the result has the slices of `data` at which `partitions` is i, in their order."""
     data, ids = levels.convert(data), levels.convert(partitions, dtype_hint=dtypes.int32)
     dtype = levels.splits_dtype(data, ids)
+    if isinstance(data, Tensor) and isinstance(ids, Tensor) and ids.dtype == dtypes.int32:
+        dtype = dtypes.int32
     message = "The shape of partitions must be a prefix of that of the data."
     data, ids = levels.as_one_row(data), levels.as_one_row(ids)
     _, values, ids = levels.unpack_alike(data, ids, levels.rank_of(ids) - 1, message)

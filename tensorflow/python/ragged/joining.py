@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from typing import Any
 
-from tensorflow.python.framework import raw
+from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import is_tensor
 from tensorflow.python.framework.tensor_shape import TensorShape, unknown_shape
 from tensorflow.python.ragged import levels
@@ -75,7 +75,8 @@ def _convert_and_join(values: Any, axis: Any, stacks: bool) -> Any:
         return raw.Pack(parts)
     if len(parts) == 1 and not stacks:
         return parts[0]
-    return _join(parts, axis, stacks, levels.splits_dtype(*parts))
+    # As in TensorFlow, stacked vectors have int32 splits.
+    return _join(parts, axis, stacks, dtypes.int32 if rank == 1 else levels.splits_dtype(*parts))
 
 
 def concat(values: Any, axis: Any, name: str | None = None) -> Any:

@@ -1,0 +1,3 @@
+"""Helpers for extension types."""
+
+from tensorflow.python.extension.extension_type import as_dict as as_dict

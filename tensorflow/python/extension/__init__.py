@@ -1,0 +1,1 @@
+"""Composite tensors that users define, and their handlers for the public functions."""
