@@ -13,12 +13,20 @@ def __getattr__(name: str) -> _types.ModuleType:
     if name not in ("dtensor", "numpy"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return _importlib.import_module(f"{__name__}.{name}")
-from tensorflow.python.extension.extension_type import ExtensionType as ExtensionType
-from tensorflow.python.extension.extension_type import BatchableExtensionType as BatchableExtensionType
-from tensorflow.python.extension.specs import ExtensionTypeSpec as ExtensionTypeSpec
-from tensorflow.python.extension.specs import ExtensionTypeBatchEncoder as ExtensionTypeBatchEncoder
-from tensorflow.python.extension.handlers import dispatch_for_api as dispatch_for_api
-from tensorflow.python.extension.handlers import dispatch_for_unary_elementwise_apis as dispatch_for_unary_elementwise_apis
-from tensorflow.python.extension.handlers import dispatch_for_binary_elementwise_apis as dispatch_for_binary_elementwise_apis
-from tensorflow.python.ragged.dynamic_shape import DynamicRaggedShape as DynamicRaggedShape
+
+
 from tensorflow.experimental import extension_type as extension_type
+from tensorflow.python.extension.extension_type import (
+    BatchableExtensionType as BatchableExtensionType,
+)
+from tensorflow.python.extension.extension_type import ExtensionType as ExtensionType
+from tensorflow.python.extension.handlers import dispatch_for_api as dispatch_for_api
+from tensorflow.python.extension.handlers import (
+    dispatch_for_binary_elementwise_apis as dispatch_for_binary_elementwise_apis,
+)
+from tensorflow.python.extension.handlers import (
+    dispatch_for_unary_elementwise_apis as dispatch_for_unary_elementwise_apis,
+)
+from tensorflow.python.extension.specs import ExtensionTypeBatchEncoder as ExtensionTypeBatchEncoder
+from tensorflow.python.extension.specs import ExtensionTypeSpec as ExtensionTypeSpec
+from tensorflow.python.ragged.dynamic_shape import DynamicRaggedShape as DynamicRaggedShape

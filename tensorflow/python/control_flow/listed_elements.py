@@ -18,7 +18,9 @@ def zeros(shape: TensorShape, dtype: DType) -> Tensor:
     if dtype == dtypes.variant:
         zero = raw.OptionalNone()
     else:
-        zero = convert_to_tensor("" if dtype == dtypes.string else np.zeros((), dtype.as_numpy_dtype))
+        zero = convert_to_tensor(
+            "" if dtype == dtypes.string else np.zeros((), dtype.as_numpy_dtype)
+        )
     if not shape.rank:
         return zero
     return raw.Fill(np.array([size or 0 for size in shape.as_list()], np.int64), zero)

@@ -77,18 +77,25 @@ class _Hole:
         return self._mark
 
 
+def _printed(value: Any) -> tuple[str, list[Any]]:
+    """A template, and the tensors that fill it. A composite gives its own with `_printed()`."""
+    return value._printed() if hasattr(value, "_printed") else ("{}", [value])
+
+
 def _format(inputs: tuple[Any, ...], sep: str, summarize: int) -> Any:
     import pprint
 
     leaves = nest.flatten(inputs)
-    tensors = [convert_to_tensor(leaf) for leaf in leaves if is_tensor(leaf)]
-    is_alone = len(inputs) == 1 and is_tensor(inputs[0])
+    tensors = [part for leaf in leaves if is_tensor(leaf) for part in _printed(leaf)[1]]
+    is_alone = len(inputs) == 1 and is_tensor(inputs[0]) and not hasattr(inputs[0], "_printed")
+    tensors = [x if hasattr(x, "_printed") else convert_to_tensor(x) for x in tensors]
     if is_alone and tensors[0].dtype == dtypes.string and tensors[0].ndim == 0:
         return tensors[0]
     for attempt in itertools.count():
         # The user's own text may hold a mark. Another is then tried.
         mark = f"<{attempt}~>"
-        shown = nest.pack_sequence_as(inputs, [_Hole(mark) if is_tensor(x) else x for x in leaves])
+        holes = [_Hole(_printed(x)[0].replace("{}", mark)) if is_tensor(x) else x for x in leaves]
+        shown = nest.pack_sequence_as(inputs, holes)
         template = sep.join(x if isinstance(x, str) else pprint.pformat(x) for x in shown)
         if template.count(mark) <= len(tensors):
             return string_format(template, tensors, mark, summarize)

@@ -6,6 +6,7 @@ from typing import Any
 
 from tensorflow.python.extension import fields, specs
 from tensorflow.python.extension.extension_type import ExtensionType
+from tensorflow.python.framework import type_spec_registry
 
 
 class _AnyFields:
@@ -19,6 +20,7 @@ class _AnyFields:
         return {k: v for k, v in vars(self).items() if not k.startswith("_tf_extension_type")}
 
 
+@type_spec_registry.register("tf.AnonymousExtensionType.Spec")
 class AnonymousExtensionTypeSpec(_AnyFields, specs.ExtensionTypeSpec):
     """Describes an `AnonymousExtensionType`."""
 

@@ -58,7 +58,9 @@ def _make_spec_class(cls: Any, declared: tuple[fields.Field, ...]) -> type:
     required = tuple(field._replace(default=fields.NO_DEFAULT) for field in declared)
     init = members.get("__init__")
     members |= {
-        "__init__": records.wrap_constructor(init) if init else records.default_constructor(required),
+        "__init__": records.wrap_constructor(init)
+        if init
+        else records.default_constructor(required),
         "__module__": cls.__module__,
         "__qualname__": f"{cls.__qualname__}.Spec",
         "_tf_extension_type_class": cls,
@@ -138,7 +140,9 @@ class ExtensionType(records.Record, CompositeTensor, metaclass=ExtensionTypeMeta
         if all(gradient is None for gradient in gradients):
             return None
         return self._type_spec._from_components(
-            nest.map_structure(_zeroed, part, expand_composites=True) if gradient is None else gradient
+            nest.map_structure(_zeroed, part, expand_composites=True)
+            if gradient is None
+            else gradient
             for part, gradient in zip(self._differentiable_parts(), gradients)
         )
 

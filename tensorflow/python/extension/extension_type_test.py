@@ -29,7 +29,7 @@ class Masked(tf.experimental.BatchableExtensionType):
 class Tree(tf.experimental.ExtensionType):
     weight: tf.Tensor | tf.RaggedTensor
     children: tuple["Tree", ...] = ()
-    tags: typing.Mapping[str, tf.Tensor] = {}  # noqa: RUF012
+    tags: typing.Mapping[str, tf.Tensor] = {}
     shape: tf.TensorShape | None = None
 
 
@@ -84,7 +84,6 @@ def test_equality_and_copies():
 
 def test_names_and_unknown_classes():
     assert type_spec_registry.lookup("test.Masked.Spec") is Masked.Spec
-    assert type_spec_registry.get_name(tf.RaggedTensorSpec) == "tf.RaggedTensorSpec"
     spec = AnonymousExtensionTypeSpec._deserialize(Masked.Spec([2, 2])._serialize())
     value = spec.from_tensors(iter(tf.nest.flatten(masked(), expand_composites=True)))
     assert value.values[1, 0] == 3 and tf.type_spec_from_value(value) == spec

@@ -10,7 +10,12 @@ from tensorflow.python.extension.records import Record
 from tensorflow.python.framework.composite_tensor import CompositeTensor
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.tensor_shape import TensorShape
-from tensorflow.python.framework.type_spec import BatchableTypeSpec, TypeSpec, decode_tensor_list, type_spec_from_value
+from tensorflow.python.framework.type_spec import (
+    BatchableTypeSpec,
+    TypeSpec,
+    decode_tensor_list,
+    type_spec_from_value,
+)
 from tensorflow.python.structure import nest
 
 COMPONENTS = (Tensor, CompositeTensor)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -156,7 +155,9 @@ class DynamicRaggedShape(CompositeTensor):
         """Whether all rows along `axis` have one size by construction."""
         if axis < 0 or (self.rank is not None and axis >= self.rank):
             raise IndexError(f"Expected an axis from 0 up to the rank {self.rank}, not {axis}.")
-        return not 0 < axis <= self.num_row_partitions or self._row_partitions[axis - 1].is_uniform()
+        return (
+            not 0 < axis <= self.num_row_partitions or self._row_partitions[axis - 1].is_uniform()
+        )
 
     def static_lengths(self, ragged_lengths: bool = True) -> list[Any]:
         """What is known of each axis: an int, a tuple of row lengths, or None."""
@@ -216,7 +217,9 @@ class DynamicRaggedShape(CompositeTensor):
 def _as_shape(shape: Any, like: Any = None) -> DynamicRaggedShape:
     if isinstance(shape, DynamicRaggedShape):
         return shape
-    return DynamicRaggedShape([], shape, like.dtype if isinstance(like, DynamicRaggedShape) else None)
+    return DynamicRaggedShape(
+        [], shape, like.dtype if isinstance(like, DynamicRaggedShape) else None
+    )
 
 
 def shape(input: Any, out_type: Any = None, name: str | None = None) -> DynamicRaggedShape:
@@ -262,7 +265,7 @@ def _broadcast_with(value: Any, shape: DynamicRaggedShape) -> tuple[Sequence[Any
 def broadcast_to(input: Any, shape: Any, name: str | None = None) -> Any:
     """Repeats `input` along its uniform axes of size 1, and along new leading axes."""
     input, shape = levels.convert(input), _as_shape(shape)
-    if levels.rank_of(input) > (shape.rank if shape.rank is not None else math.inf):
+    if shape.rank is not None and levels.rank_of(input) > shape.rank:
         raise ValueError(f"Cannot broadcast {input.shape} to the lower rank of {shape}.")
     partitions, _, values = _broadcast_with(input, shape)
     wanted, flat = levels.unpack(zeros(shape, dtypes.bool), len(partitions), shape.dtype)

@@ -46,7 +46,9 @@ def gather(
     """Gathers along any axis. Along a ragged one, each row must have all the indices."""
     indices = levels.convert(indices)
     if batch_dims != indices.shape.rank:
-        batch_dims = batch_dims and levels.positive_axis(batch_dims, indices.shape.rank, "batch_dims")
+        batch_dims = batch_dims and levels.positive_axis(
+            batch_dims, indices.shape.rank, "batch_dims"
+        )
     if batch_dims == 0 and (axis is None or (isinstance(axis, int) and axis == 0)):
         return _gather_rows(params, indices)
     params = levels.convert(params)
@@ -79,7 +81,9 @@ def gather_nd(
 ) -> Any:
     """Gathers at the coordinates along the last axis of `indices`, whose size must be known."""
     if batch_dims != 0 or bad_indices_policy not in ("", "DEFAULT", "ERROR"):
-        raise ValueError("With ragged tensors, gather_nd takes no batch_dims or bad_indices_policy.")
+        raise ValueError(
+            "With ragged tensors, gather_nd takes no batch_dims or bad_indices_policy."
+        )
     params, indices = levels.convert(params), levels.convert(indices)
     rank, dtype = levels.rank_of(indices), levels.splits_dtype(params, indices)
     if rank == 0 or indices.shape[-1] is None or levels.depth_of(indices) == rank - 1 > 0:

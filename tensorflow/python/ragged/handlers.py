@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from tensorflow.python.debugging import assertions, type_assertions
+from tensorflow.python.debugging import assertions, printing, type_assertions
 from tensorflow.python.framework import dispatch
 from tensorflow.python.ops import (
     arithmetic_ops,
@@ -33,6 +33,7 @@ from tensorflow.python.ragged import (
     products,
     reductions,
     reshaping,
+    text,
 )
 from tensorflow.python.ragged.ragged_tensor import RaggedTensor
 from tensorflow.python.random import dropout
@@ -110,6 +111,7 @@ _REARRANGEMENTS: dict[Function, Function] = {
     matmul_ops.matmul: products.matmul,
     partition_ops.dynamic_partition: gathering.dynamic_partition,
     permute_ops.reverse: reshaping.reverse,
+    printing.string_format: text.string_format,
     repeat_ops.broadcast_to: dynamic_shape.broadcast_to,
     repeat_ops.tile: reshaping.tile,
     shape_ops.expand_dims: reshaping.expand_dims,

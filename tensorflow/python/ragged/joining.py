@@ -25,8 +25,6 @@ def _end_to_end(parts: list[Any]) -> Any:
 
 def _side_by_side(parts: list[Any], stacks: bool) -> Any:
     count, width = parts[0].nrows(), len(parts)
-    for part in parts:
-        part.shape[:1].assert_is_compatible_with(parts[0].shape[:1])
     same = raw.Equal(raw.Pack([part.nrows() for part in parts]), count)
     check(same, "The inputs must have the same number of rows.")
     order = raw.Reshape(count_to(count)[:, None] + count * list(range(width)), [-1])

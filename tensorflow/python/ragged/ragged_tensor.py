@@ -283,7 +283,9 @@ class RaggedTensor(RaggedOperand):
 
     @property
     def _nested_row_partitions(self) -> tuple[RowPartition, ...]:
-        inner = self._values._nested_row_partitions if isinstance(self._values, RaggedTensor) else ()
+        inner = (
+            self._values._nested_row_partitions if isinstance(self._values, RaggedTensor) else ()
+        )
         return (self._row_partition, *inner)
 
     @property
@@ -423,6 +425,9 @@ class RaggedTensor(RaggedOperand):
 
     def _autograph_rows(self) -> tuple[Tensor, Any]:
         return self.nrows(dtypes.int32), self.__getitem__
+
+    def _printed(self) -> tuple[str, list[Any]]:
+        return "<tf.RaggedTensor {}>", [self]
 
     def __repr__(self) -> str:
         if not self._is_eager():

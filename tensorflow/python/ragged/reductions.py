@@ -33,7 +33,9 @@ def aggregate_segments(data: Any, segment_ids: Any, num_segments: Any, reduce: F
     rows = levels.of_lengths(raw.Maximum(longest, 0))
     # A negative id drops its row, so the ids of that row's values must be negative too.
     starts = raw.GatherV2(rows.row_splits(), raw.Maximum(ids, 0), 0)
-    _, inner_ids = levels.spans(raw.SelectV2(ids < 0, -data.row_lengths(), starts), data.row_lengths())
+    _, inner_ids = levels.spans(
+        raw.SelectV2(ids < 0, -data.row_lengths(), starts), data.row_lengths()
+    )
     return levels.pack([rows], aggregate_segments(data.values, inner_ids, rows.nvals(), reduce))
 
 
@@ -81,7 +83,9 @@ def _map(function: Function, x: Any, *others: Any) -> Any:
 def reduction(dense_reduce: Function, segment_reduce: Function) -> Function:
     """The handler of `tf.reduce_sum` or the like."""
 
-    def handler(input_tensor: Any, axis: Any = None, keepdims: bool = False, name: Any = None) -> Any:
+    def handler(
+        input_tensor: Any, axis: Any = None, keepdims: bool = False, name: Any = None
+    ) -> Any:
         return aggregate(input_tensor, axis, keepdims, dense_reduce, segment_reduce)
 
     return handler
@@ -123,7 +127,9 @@ def _sum(x: Tensor, axis: Any, keepdims: bool) -> Tensor:
     return raw.Sum(x, count_to(raw.Rank(x)) if axis is None else axis, keepdims)
 
 
-def reduce_mean(input_tensor: Any, axis: Any = None, keepdims: bool = False, name: Any = None) -> Any:
+def reduce_mean(
+    input_tensor: Any, axis: Any = None, keepdims: bool = False, name: Any = None
+) -> Any:
     """The mean of an empty row is NaN."""
     return _quotient(
         input_tensor, lambda x: aggregate(x, axis, keepdims, _sum, raw.UnsortedSegmentSum)
@@ -188,7 +194,9 @@ def reduce_variance(
     return _map(lambda each: as_dtype(each[..., 2] / each[..., 0], dtype), pooled)
 
 
-def reduce_std(input_tensor: Any, axis: Any = None, keepdims: bool = False, name: Any = None) -> Any:
+def reduce_std(
+    input_tensor: Any, axis: Any = None, keepdims: bool = False, name: Any = None
+) -> Any:
     """The square root of `reduce_variance`."""
     return _map(raw.Sqrt, reduce_variance(input_tensor, axis, keepdims))
 

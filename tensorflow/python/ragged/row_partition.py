@@ -286,7 +286,9 @@ class RowPartition(CompositeTensor):
         if length is None:
             return self
         result = copy.copy(self)
-        result._uniform_row_length = as_dtype(convert_to_tensor(length, None, self.dtype), self.dtype)
+        result._uniform_row_length = as_dtype(
+            convert_to_tensor(length, None, self.dtype), self.dtype
+        )
         return result
 
     def __repr__(self) -> str:

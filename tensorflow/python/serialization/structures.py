@@ -92,6 +92,10 @@ def _spec_class(proto: Any) -> Any:
     try:
         return type_spec_registry.lookup(name)
     except ValueError:
+        if kind == _Kinds.EXTENSION_TYPE_SPEC:
+            from tensorflow.python.extension.anonymous import AnonymousExtensionTypeSpec
+
+            return AnonymousExtensionTypeSpec
         raise ValueError(
             f"The type {name!r} is not known. Import the module that defines it before loading."
         ) from None

@@ -9,6 +9,7 @@ tf_cc_library(
         "*.h",
     ]),
     deps = [
+        "//tensorflow/core/data",
         "//tensorflow/core/ops/list:summable",
         "//tensorflow/core/platform:fingerprint",
         "//tensorflow/core/runtime",

@@ -35,8 +35,8 @@ void ToTensorShape(ShapeContext& context) {
   const int depth = CheckedDepth(context);
   RequireMinRank(context.shape(1), 1, "values");
   const Shape inner = context.shape(1).Slice(1), &padding = context.shape(2);
-  RF_REQUIRE(!inner.has_rank() ||
-                 (padding.rank() <= inner.rank() && Compatible(BroadcastShapes(padding, inner), inner)),
+  RF_REQUIRE(!inner.has_rank() || (padding.rank() <= inner.rank() &&
+                                   Compatible(BroadcastShapes(padding, inner), inner)),
              "default_value of shape ", padding, " must broadcast to a value's shape ", inner);
   Shape shape = Concatenate(Shape::UnknownDims(depth + 1), inner);
   RF_REQUIRE(context.shape(0).rank() <= 1, "shape must be a vector, not ", context.shape(0));
@@ -59,8 +59,8 @@ NestedSplits ReadPartitions(const KernelContext& context) {
       splits.push_back(ReadSplits(partition));
     } else {
       const Tensor& first = context.input(kFirstPartition);
-      splits.push_back(
-          SplitsOfRowIds(ReadInts(partition), 1, splits.empty() ? first.IntAt(0) : splits.back().back()));
+      splits.push_back(SplitsOfRowIds(ReadInts(partition), 1,
+                                      splits.empty() ? first.IntAt(0) : splits.back().back()));
     }
   }
   RequireConsistent(splits, context.input(1).dim(0));

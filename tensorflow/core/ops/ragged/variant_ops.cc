@@ -1,4 +1,5 @@
 // Ragged tensors boxed in variants, so that tensor lists and datasets can hold them.
+#include "tensorflow/core/data/archive.h"
 #include "tensorflow/core/ops/list/summable.h"
 #include "tensorflow/core/ops/ragged/splits.h"
 
@@ -29,6 +30,29 @@ class Boxed final : public Summable {
  private:
   int nesting_;
 };
+
+// Saved as the splits, and then the values.
+bool SplitBox(const Object& object, data::Element& parts) {
+  const auto* box = dynamic_cast<const Boxed*>(&object);
+  if (!box) return false;
+  for (const Splits& level : box->splits) parts.push_back(IntVector(level, DType::kInt64));
+  parts.push_back(box->values);
+  return true;
+}
+
+Ref<Object> JoinBox(data::Element parts) {
+  RF_REQUIRE(parts.size() == 1 || (parts.size() > 1 && parts.back().rank() > 0),
+             "a saved ragged tensor lacks its values");
+  NestedSplits splits;
+  for (size_t i = 0; i + 1 < parts.size(); ++i) {
+    RF_REQUIRE(parts[i].dtype() == DType::kInt64, "saved row splits must be int64");
+    splits.push_back(ReadSplits(parts[i]));
+  }
+  if (!splits.empty()) RequireConsistent(splits, parts.back().dim(0));
+  return MakeRef<Boxed>(std::move(splits), parts.back());
+}
+
+const bool kHasCodec = data::RegisterVariantCodec({"ragged", SplitBox, JoinBox});
 
 const Boxed& BoxAt(const Tensor& variants, int64_t i, DType dtype) {
   const auto* box = dynamic_cast<const Boxed*>(variants.data<Ref<Object>>()[i].get());
@@ -91,8 +115,8 @@ void ToVariantGradientCpu(KernelContext& context) {
   int64_t offset = 0;
   for (int64_t i = 0; i < boxes.size(); ++i) {
     // An empty variant stands for zeros.
-    int64_t size = has_splits ? MultiplyDims(starts[i + 1] - starts[i], width)
-                              : output.size() / boxes.size();
+    int64_t size =
+        has_splits ? MultiplyDims(starts[i + 1] - starts[i], width) : output.size() / boxes.size();
     const bool is_given = static_cast<bool>(boxes.data<Ref<Object>>()[i]);
     const Tensor part = is_given ? BoxAt(boxes, i, output.dtype()).values : Tensor();
     if (is_given) size = part.size();
