@@ -4,18 +4,8 @@ import importlib as _importlib
 import types as _types
 
 from tensorflow.experimental import dlpack as dlpack
-from tensorflow.python.data.optional import Optional as Optional
-from tensorflow.python.ragged.row_partition import RowPartition as RowPartition
-
-
-def __getattr__(name: str) -> _types.ModuleType:
-    """Imports a large namespace on first use."""
-    if name not in ("dtensor", "numpy"):
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return _importlib.import_module(f"{__name__}.{name}")
-
-
 from tensorflow.experimental import extension_type as extension_type
+from tensorflow.python.data.optional import Optional as Optional
 from tensorflow.python.extension.extension_type import (
     BatchableExtensionType as BatchableExtensionType,
 )
@@ -30,3 +20,11 @@ from tensorflow.python.extension.handlers import (
 from tensorflow.python.extension.specs import ExtensionTypeBatchEncoder as ExtensionTypeBatchEncoder
 from tensorflow.python.extension.specs import ExtensionTypeSpec as ExtensionTypeSpec
 from tensorflow.python.ragged.dynamic_shape import DynamicRaggedShape as DynamicRaggedShape
+from tensorflow.python.ragged.row_partition import RowPartition as RowPartition
+
+
+def __getattr__(name: str) -> _types.ModuleType:
+    """Imports a large namespace on first use."""
+    if name not in ("dtensor", "numpy"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _importlib.import_module(f"{__name__}.{name}")

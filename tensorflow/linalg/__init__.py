@@ -1,5 +1,8 @@
 """Linear algebra."""
 
+import importlib as _importlib
+import typing as _typing
+
 from tensorflow.python.linalg.factorizations import cholesky as cholesky
 from tensorflow.python.linalg.factorizations import cholesky_solve as cholesky_solve
 from tensorflow.python.linalg.factorizations import det as det
@@ -47,3 +50,21 @@ from tensorflow.python.ops.norm_ops import norm as norm
 from tensorflow.python.ops.norm_ops import normalize as normalize
 from tensorflow.python.ops.statistics_ops import l2_normalize as l2_normalize
 from tensorflow.python.ops.tensordot_ops import tensordot as tensordot
+
+if _typing.TYPE_CHECKING:
+    from tensorflow.python.linear_operators.classes import *  # noqa: F403
+
+_OPERATORS = "tensorflow.python.linear_operators.classes"
+
+
+def __getattr__(name: str) -> _typing.Any:
+    """Imports the linear operators on first use, since most programs want only the functions."""
+    if name == "experimental":
+        return _importlib.import_module(f"{__name__}.{name}")
+    if name.startswith("LinearOperator"):
+        return getattr(_importlib.import_module(_OPERATORS), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *dir(_importlib.import_module(_OPERATORS)), "experimental"})

@@ -87,7 +87,7 @@ def _restore_spec(value_type: Any, serialization: Any) -> Any:
 
 
 class ExtensionTypeBatchEncoder:
-    """Batches each tensor and shape among the fields. A class sets its own as `__batch_encoder__`."""
+    """Batches each tensor and shape in the fields. A class sets its own `__batch_encoder__`."""
 
     def batch(self, spec: Any, batch_size: int | None) -> Any:
         """Returns the spec of a stack of `batch_size` values of `spec`."""

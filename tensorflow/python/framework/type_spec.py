@@ -172,7 +172,7 @@ class TypeSpec(TraceType):
 
     def flatten(self) -> list[Any]:
         """Returns the specs of the tensors that `to_tensors` gives."""
-        return nest.flatten(self._component_specs, expand_composites=True)
+        return [flat for spec in nest.flatten(self._component_specs) for flat in spec.flatten()]
 
     def to_tensors(self, value: Any) -> list[Any]:
         """Takes `value` apart into a flat list of tensors."""

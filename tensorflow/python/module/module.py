@@ -20,8 +20,9 @@ def camel_to_snake(name: str) -> str:
 
 
 def _leaves(value: Any, path: nest.Path, expand_composites: bool) -> Iterator[tuple[Any, Any]]:
-    """Flattens with paths. A variable stays whole, even if it is a composite tensor."""
-    kind = None if isinstance(value, Variable) else kinds.kind_of(value, expand_composites)
+    """Flattens with paths. A variable or a module stays whole, even if it is a composite."""
+    is_whole = isinstance(value, (Variable, Module))
+    kind = None if is_whole else kinds.kind_of(value, expand_composites)
     if kind is None or kind is kinds.COMPOSITE_SPEC:
         yield path, value
     elif kind is kinds.COMPOSITE:

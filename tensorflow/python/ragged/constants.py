@@ -63,7 +63,7 @@ def constant(
     sizes = found if inner_shape is None else list(inner_shape)
     if (sizes if scalars else sizes[: len(found)]) != found:
         raise ValueError(f"The inner values have shape {found}, but inner_shape={inner_shape}.")
-    values = conversion.constant(scalars, dtype, [sum(lengths[ragged_rank]), *sizes])
+    values: Any = conversion.constant(scalars, dtype, [sum(lengths[ragged_rank]), *sizes])
     for level in reversed(lengths[1 : ragged_rank + 1]):
         splits = conversion.constant([0, *itertools.accumulate(level)], row_splits_dtype)
         values = RaggedTensor.from_row_splits(values, splits, validate=False)

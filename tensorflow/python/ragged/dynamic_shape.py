@@ -43,7 +43,8 @@ class DynamicRaggedShapeSpec(TypeSpec):
         return value.row_partitions, value.inner_shape
 
     def _from_components(self, components: Any) -> DynamicRaggedShape:
-        return DynamicRaggedShape(*components, static_inner_shape=self._static_inner_shape)
+        partitions, inner = components
+        return DynamicRaggedShape(partitions, inner, static_inner_shape=self._static_inner_shape)
 
 
 class DynamicRaggedShape(CompositeTensor):

@@ -185,7 +185,7 @@ def slice_rows(value: Any, start: Any, limit: Any) -> Any:
     return pack([partition._with_uniform_length(value.uniform_row_length)], values)
 
 
-def spread(per_row: Tensor, partitions: Sequence[RowPartition]) -> Tensor:
+def spread(per_row: Tensor, partitions: Sequence[RowPartition]) -> Any:
     """Repeats each row's entry for every value that lies under that row."""
     for partition in partitions:
         per_row = raw.GatherV2(per_row, partition.value_rowids(), 0)

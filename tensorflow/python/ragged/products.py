@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from tensorflow.python.framework import raw
+from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.ops import matmul_ops
 from tensorflow.python.ragged import levels
@@ -55,7 +55,8 @@ def _product(a: Any, b: Any, options: dict[str, Any]) -> Any:
     if rank != other_rank or rank < 2:
         raise ValueError(f"`a` and `b` must have one rank, 2 or more, not {a.shape} and {b.shape}.")
     if rank == 2:
-        return _batch_product(levels.as_one_row(a), levels.as_one_row(b), options).to_tensor()[0]
+        a, b = (_padded(levels.as_one_row(x), False, dtypes.int64)[0][0] for x in (a, b))
+        return matmul_ops.matmul(a, b, **options)
     if rank == 3:
         return _batch_product(a, b, options)
     outer, a, b = levels.unpack_alike(a, b, 1, "The batch shapes of `a` and `b` must be the same.")

@@ -67,7 +67,7 @@ class RaggedTensor(RaggedOperand):
         elif values.ndim == 0:
             raise ValueError("The values of a RaggedTensor must have rank at least 1, not 0.")
         self._values = values
-        self._row_partition = row_partition
+        self._row_partition: RowPartition = row_partition
         enable_dispatch()
 
     @classmethod

@@ -115,7 +115,7 @@ def _quotient(x: Any, total_of: Function, scale: Function = lambda count: count)
     wide = _map(statistics_ops.widen_half, x)
     counts = total_of(_map(lambda flat: raw.OnesLike(as_dtype(flat, dtypes.int64)), x))
 
-    def divide(total: Tensor, count: Tensor) -> Tensor:
+    def divide(total: Any, count: Tensor) -> Tensor:
         total = total / 1
         result = total / scale(as_dtype(count, total.dtype))
         return result if x.dtype.is_integer else as_dtype(result, x.dtype)

@@ -32,12 +32,12 @@ def static_int(scalar: Any) -> int | None:
     return None if value is None else int(value)
 
 
-def as_dtype(tensor: Tensor, dtype: Any) -> Tensor:
+def as_dtype(tensor: Any, dtype: Any) -> Any:
     """Casts, unless `tensor` has `dtype` already."""
     return tensor if tensor.dtype == dtype else raw.Cast(tensor, DstT=dtype)
 
 
-def leading_size(tensor: Tensor, dtype: Any = dtypes.int64, axis: int = 0) -> Tensor:
+def leading_size(tensor: Tensor, dtype: Any = dtypes.int64, axis: int = 0) -> Any:
     """The size of one axis, which is a constant where that is possible."""
     size = tensor.shape[axis]
     return raw.Shape(tensor, dtype)[axis] if size is None else convert_to_tensor(size, dtype)
