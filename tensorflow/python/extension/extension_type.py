@@ -103,7 +103,7 @@ class ExtensionType(records.Record, CompositeTensor, metaclass=ExtensionTypeMeta
     """
 
     _tf_extension_type_do_not_transform_this_class = True
-    Spec: Any = specs.ExtensionTypeSpec
+    Spec = specs.ExtensionTypeSpec
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         if type(self) is ExtensionType:

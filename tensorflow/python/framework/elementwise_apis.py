@@ -29,6 +29,7 @@ BINARY = {
     "math": """add atan2 divide divide_no_nan equal floordiv floormod greater greater_equal less
         less_equal logical_and logical_or logical_xor maximum minimum multiply multiply_no_nan
         not_equal pow scalar_mul squared_difference subtract truediv xdivy xlog1py xlogy""",
+    "nn": "sigmoid_cross_entropy_with_logits",
 }
 
 

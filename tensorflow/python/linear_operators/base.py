@@ -1,4 +1,4 @@
-"""`tf.linalg.LinearOperator`: the public methods, and dense fallbacks for what a class leaves out."""
+"""`tf.linalg.LinearOperator`: the public methods, and their dense fallbacks."""
 
 from __future__ import annotations
 
@@ -50,6 +50,9 @@ class LinearOperator(Module, metaclass=abc.ABCMeta):
     """
 
     _TF_MODULE_IGNORED_PROPERTIES = Module._TF_MODULE_IGNORED_PROPERTIES | {"_parameters"}
+    _hints: dict[str, bool | None]
+    _parameters: Any
+    _graph_parents: list[Any]
 
     def __init__(
         self,
@@ -385,7 +388,7 @@ class LinearOperator(Module, metaclass=abc.ABCMeta):
         return assertions.assert_positive(diagonal, "Matrix was not positive definite.")
 
     def assert_positive_definite(self, name: str = "assert_positive_definite") -> Any:
-        """Raises `InvalidArgumentError`, when it runs, unless the matrices are positive definite."""
+        """Raises `InvalidArgumentError`, when it runs, unless all are positive definite."""
         with name_scope(name):
             return self._assert_positive_definite()
 

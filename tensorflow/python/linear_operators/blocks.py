@@ -80,7 +80,7 @@ class _Blocked(Combination):
             return None
         with name_scope(name):
             blocks = [matrix_ops.adjoint(each) if adjoint_arg else each for each in blocks]
-            return shapes.with_common_batch(act(blocks, adjoint), 2)
+            return act(blocks, adjoint)
 
     def _on_vectors(self, method: Any, x: Any, adjoint: bool, name: str) -> Any:
         if (blocks := self._as_blocks(x, 1)) is None:

@@ -17,7 +17,7 @@ from tensorflow.python.ops import complex_ops
 class CGState(NamedTuple):
     """The number of steps, the solution, its residual, the direction, and the residual's weight."""
 
-    i: Tensor
+    i: Any
     x: Tensor
     r: Tensor
     p: Tensor

@@ -73,7 +73,7 @@ class Circulant(NormalOperator):
         return cast(_transform(self._complex_spectrum(), self.block_depth, True), self.dtype, name)
 
     def assert_hermitian_spectrum(self, name: str = "assert_hermitian_spectrum") -> Any:
-        """Raises `InvalidArgumentError`, when it runs, unless the kernel is real within rounding."""
+        """Raises `InvalidArgumentError`, when it runs, unless the kernel is nearly real."""
         imaginary = abs(
             complex_ops.imag(_transform(self._complex_spectrum(), self.block_depth, True))
         )
@@ -88,7 +88,7 @@ class Circulant(NormalOperator):
 
     def _eigvals(self) -> Tensor:
         size = self.domain_dimension_tensor()
-        return shapes.reshape_core(self._complex_spectrum(), self.block_depth, [size])
+        return shapes.reshape_core(convert_to_tensor(self._spectrum), self.block_depth, [size])
 
     def _filter(self, x: Tensor, adjoint: bool, combine: Callable[..., Tensor]) -> Tensor:
         depth, spectrum = self.block_depth, self._complex_spectrum()

@@ -242,3 +242,9 @@ def test_conjugate_gradient_leaves_solved_members_alone():
     operator = L.LinearOperatorDiag([1.0, 2.0, 4.0], **DEFINITE)
     state = L.experimental.conjugate_gradient(operator, [[0.0, 0.0, 0.0], [1.0, 1.0, 1.0]])
     np.testing.assert_allclose(state.x, [[0, 0, 0], [1, 0.5, 0.25]], rtol=1e-5)
+
+
+def test_hermitian_spectra():
+    L.LinearOperatorCirculant([1, 2 + 1j, 2 - 1j]).assert_hermitian_spectrum()
+    with pytest.raises(tf.errors.InvalidArgumentError, match="Hermitian"):
+        L.LinearOperatorCirculant([1.0, 2.0, 3.0]).assert_hermitian_spectrum()

@@ -26,7 +26,7 @@ class Static:
     @staticmethod
     def value(sizes: Tensor) -> Any:
         """The size, or the shape, that a tensor holds."""
-        known = get_static_value(sizes, partial=True)
+        known = get_static_value(sizes, partial=bool(sizes.ndim))
         if known is None:
             return TensorShape(sizes.shape[0] and [None] * sizes.shape[0]) if sizes.ndim else None
         return TensorShape(known.tolist()) if sizes.ndim else int(known)

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from tensorflow.python.control_flow.sequences import map_fn
 from tensorflow.python.debugging import assertions, printing, type_assertions
-from tensorflow.python.framework import dispatch
+from tensorflow.python.framework import dispatch, dtypes
+from tensorflow.python.image import resizing
 from tensorflow.python.ops import (
     arithmetic_ops,
     bin_ops,
@@ -53,6 +55,18 @@ def _embedding_lookup(params: Any, ids: Any, max_norm: Any = None, name: Any = N
     if max_norm is not None:
         raise NotImplementedError("max_norm is not supported for a ragged table.")
     return gathering.gather(joining.concat(tables, 0), ids)
+
+
+def _resize_images(
+    images: Any, size: Any, method: str = resizing.ResizeMethod.BILINEAR, *args: Any, **kwargs: Any
+) -> Any:
+    def resize(image: Any) -> Any:
+        dense = image.to_tensor() if isinstance(image, RaggedTensor) else image
+        return resizing.resize(dense, size, method, *args, **kwargs)
+
+    images.shape.assert_has_rank(4)
+    is_nearest = method == resizing.ResizeMethod.NEAREST_NEIGHBOR
+    return map_fn(resize, images, images.dtype if is_nearest else dtypes.float32)
 
 
 def _reductions() -> dict[Function, Function]:
@@ -114,6 +128,7 @@ _REARRANGEMENTS: dict[Function, Function] = {
     printing.string_format: text.string_format,
     repeat_ops.broadcast_to: dynamic_shape.broadcast_to,
     repeat_ops.tile: reshaping.tile,
+    resizing.resize: _resize_images,
     shape_ops.expand_dims: reshaping.expand_dims,
     shape_ops.rank: reshaping.rank,
     shape_ops.reshape: dynamic_shape.reshape,
