@@ -1,6 +1,6 @@
 #include "tensorflow/python/bindings/conversion.h"
 
-#include "tensorflow/core/runtime/apply.h"
+#include "tensorflow/core/runtime/expressions.h"
 #include "tensorflow/python/bindings/literals.h"
 #include "tensorflow/python/bindings/numpy_arrays.h"
 
@@ -16,10 +16,12 @@ Value ReadVariable(py::handle variable, const Value& handle) {
   return Apply(read, {handle}, {{"dtype", DTypeFromPython(py::getattr(variable, dtype_name))}})[0];
 }
 
-// Stacks a sequence that holds tensors. Its plain data takes the dtype of the first tensor.
+// Stacks a sequence that holds tensors. All items take the dtype that is required, if one is, and
+// otherwise plain data takes that of the first tensor.
 class Packer {
  public:
-  Packer(DType dtype, bool is_hint) : dtype_(dtype), is_hint_(is_hint) {}
+  Packer(DType dtype, bool is_hint)
+      : dtype_(dtype), is_hint_(is_hint), casts_(!is_hint && dtype != DType::kInvalid) {}
 
   Value Pack(py::handle sequence, int depth = 0) {
     if (depth >= kMaxRank)
@@ -31,6 +33,7 @@ class Packer {
       const bool is_sequence = PyList_Check(item.ptr()) || PyTuple_Check(item.ptr());
       Value row = TensorLikeToValue(item);
       if (!row && is_sequence) row = Pack(item, depth + 1);
+      if (row && casts_) row = Cast(row, dtype_);
       if (row && !std::exchange(has_tensor, true)) dtype_ = row.dtype(), is_hint_ = false;
       rows.push_back(std::move(row));
     }
@@ -44,6 +47,7 @@ class Packer {
  private:
   DType dtype_;
   bool is_hint_;
+  bool casts_;
 };
 
 // convert(value, dtype, dtype_hint, name)

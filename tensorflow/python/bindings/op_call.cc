@@ -129,6 +129,13 @@ class Invocation {
     return value;
   }
 
+  static bool ListsTensor(PyObject* object) {
+    if (!PyList_Check(object) && !PyTuple_Check(object)) return false;
+    PyObject** items = PySequence_Fast_ITEMS(object);
+    return std::any_of(items, items + PySequence_Fast_GET_SIZE(object),
+                       [](PyObject* item) { return IsTensor(item); });
+  }
+
   Value DataToValue(const Operand& operand) const {
     const int index = operand.argument->type_attr;
     if (index < 0) return ToValue(operand.object, operand.argument->dtype);
@@ -136,9 +143,14 @@ class Invocation {
     const AttrDef& attr = op_.attrs[index];
     Value value = ToValue(operand.object);
     if (attr.allowed_types.contains(value.dtype())) return value;
-    // Indices and axes may come as an empty list, or as any kind of integer.
+    // Indices and axes may come as an empty list, as any kind of integer, or as a list of any
+    // tensors.
     const bool is_empty = value.shape().num_elements() == 0;
-    if (!is_empty && !kIntegers.contains(value.dtype())) return value;
+    const bool is_index =
+        !attr.allowed_types.contains(DType::kInt8) && !attr.allowed_types.contains(DType::kFloat32);
+    if (!is_empty && !kIntegers.contains(value.dtype()) &&
+        !(is_index && ListsTensor(operand.object)))
+      return value;
     for (DType dtype : {is_empty ? DType::kInt32 : DType::kInt64, DType::kInt64, DType::kInt32}) {
       if (attr.allowed_types.contains(dtype)) return ToValue(operand.object, dtype);
     }

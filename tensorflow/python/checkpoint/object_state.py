@@ -45,9 +45,10 @@ def plain_variable(obj: Any) -> ResourceVariable | None:
 
 
 def _serializes_itself(obj: Any) -> bool:
-    return type(obj)._serialize_to_tensors is not Trackable._serialize_to_tensors or (
-        "_serialize_to_tensors" in vars(obj)
-    )
+    # A method of a tf.function is trackable only by proxy.
+    default = Trackable._serialize_to_tensors
+    own = getattr(type(obj), "_serialize_to_tensors", default)
+    return own is not default or "_serialize_to_tensors" in vars(obj)
 
 
 def has_state(obj: Any) -> bool:

@@ -107,11 +107,22 @@ class SymbolicTensor(Tensor):
         advice = "Index a tensor or a tf.TensorArray rather than a list, and count with tf.range."
         raise TypeError(_no_value(self, "a Python index", advice))
 
-    def __int__(self) -> NoReturn:
-        advice = "Convert it with tf.cast, and compute with tf.math."
-        raise TypeError(_no_value(self, "a Python number", advice))
+    def _number(self) -> Any:
+        """Libraries call `int(x)` once `tf.get_static_value(x)` has a value, so that must work."""
+        known = _core.constant_value(self)
+        if known is None:
+            advice = "Convert it with tf.cast, and compute with tf.math."
+            raise TypeError(_no_value(self, "a Python number", advice))
+        return known
 
-    __float__ = __complex__ = __int__
+    def __int__(self) -> int:
+        return int(self._number())
+
+    def __float__(self) -> float:
+        return float(self._number())
+
+    def __complex__(self) -> complex:
+        return complex(self._number())
 
     def __format__(self, format_spec: str) -> str:
         if format_spec:

@@ -36,6 +36,13 @@ def test_datasets_and_tensor_arrays_are_not_tensors():
     assert list(map(tf.is_tensor, values)) == [True, False, False]
 
 
+def test_a_constant_in_a_graph_is_a_number():
+    function = tf.function(lambda x: x[int(tf.where(False, 0, tf.rank(x)))], autograph=False)
+    assert function(tf.constant([5, 6])).numpy() == 6
+    with pytest.raises(TypeError, match="a Python number"):
+        tf.function(lambda x: float(x), autograph=False)(tf.constant(1))
+
+
 def test_context():
     assert context.context().device_spec.device_type is None
     with tf.device("CPU:0"):

@@ -151,7 +151,7 @@ def _call_matching(traces: list[RestoredTrace], arguments: Arguments) -> Any:
     raise ValueError(
         "Could not find matching concrete function to call loaded from the SavedModel. Got the "
         f"arguments {args} and the keywords {kwargs}, but it was traced only for these:"
-        f"{options or ' none, since it was never called before it was saved.'}"
+        f"{options or ' zero restored functions, since it was never called before it was saved.'}"
     )
 
 
