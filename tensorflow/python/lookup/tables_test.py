@@ -3,9 +3,23 @@ import pytest
 
 import tensorflow as tf
 from tensorflow.python.framework import raw
+from tensorflow.python.testing.op_table import Case, table_test
 from tensorflow.python.testing.recorded import recorded_test
 
 test_recorded = recorded_test(__file__, "tables")
+
+
+def sizes_around_release(keys):
+    def table():
+        return raw.MutableHashTableV2(tf.int64, tf.int64, shared_name="table_of_a_model")
+
+    raw.LookupTableInsertV2(table(), keys, keys)
+    before = raw.LookupTableSizeV2(table())
+    raw._ReleaseSharedResources("_of_a_model")
+    return tf.stack([before, raw.LookupTableSizeV2(table())])
+
+
+test_release = table_test([Case(sizes_around_release, np.array([2, 0]), np.array([4, 5]))])
 
 MAKERS = {
     "strings": lambda: tf.lookup.experimental.MutableHashTable(tf.string, tf.int64, -1),

@@ -14,6 +14,9 @@ from tensorboard.plugins.histogram.summary_v2 import histogram_pb
 from tensorboard.util.tensor_util import make_ndarray
 
 import tensorflow as tf
+from tensorflow.python.testing.recorded import recorded_test
+
+test_recorded = recorded_test(__file__, "events")
 
 summary = tf.summary
 

@@ -76,8 +76,8 @@ def _flush_if_open(handle: Tensor) -> None:
 class FileSummaryWriter(SummaryWriter):
     """Writes to an event file, which stays open as long as this object or a function uses it."""
 
-    def __init__(self, *settings: Any) -> None:
-        self._settings = settings
+    def __init__(self, name: str | None, *settings: Any) -> None:
+        self._name, self._settings = name, settings
         self._shared_name = f"summary_writer_{os.urandom(16).hex()}"
         self._is_closed = False
         with init_scope():
@@ -88,7 +88,7 @@ class FileSummaryWriter(SummaryWriter):
                 weakref.finalize(self, _flush_if_open, self._resource)
 
     def _create_resource(self) -> Tensor:
-        return raw.SummaryWriter("" if executing_eagerly() else self._shared_name)
+        return raw.SummaryWriter("" if executing_eagerly() else self._shared_name, name=self._name)
 
     def _initialize(self) -> Any:
         return raw.CreateSummaryFileWriter(self._resource, *self._settings)
@@ -154,6 +154,7 @@ def create_file_writer(
         raise NotImplementedError("experimental_mesh is not supported, since DTensor is not.")
     kind = TrackableFileSummaryWriter if experimental_trackable else FileSummaryWriter
     return kind(
+        name,
         os.fspath(logdir) if isinstance(logdir, os.PathLike) else logdir,
         10 if max_queue is None else max_queue,
         120_000 if flush_millis is None else flush_millis,
