@@ -8,6 +8,7 @@ tf_cc_library(
     deps = [
         "//tensorflow/core/data",
         "//tensorflow/core/formats/records",
+        "//tensorflow/core/ops/sparse:boxed_tensor",
         "//tensorflow/core/ops/strings:text",
     ],
 )
