@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from ..row import Row
-from . import eager, footprint, functions, keras_script, saved_models, sweep
+from . import eager, footprint, functions, keras_script, pipelines, saved_models, sweep
 
 ROWS: dict[str, Row] = {
     row.name: row
     for row in (
         *eager.ROWS,
         *functions.ROWS,
+        *pipelines.ROWS,
         *keras_script.ROWS,
         *saved_models.ROWS,
         *footprint.ROWS,
