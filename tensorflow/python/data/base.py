@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +11,7 @@ from tensorflow.python.data import elements
 from tensorflow.python.data.iterator import Iterator, NumpyIterator
 from tensorflow.python.data.options import Options, message
 from tensorflow.python.data.tracing import trace_with_state
+from tensorflow.python.files.paths import to_operand
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.composite_tensor import CompositeTensor
 from tensorflow.python.framework.conversion import convert_to_tensor
@@ -34,13 +34,7 @@ def int64(value: Any, default: int | None = None) -> Tensor:
 
 def as_paths(paths: Any) -> Tensor:
     """Converts a path or a list of them, as text or `os.PathLike`, to a string tensor."""
-
-    def encoded(path: Any) -> Any:
-        if isinstance(path, (list, tuple)):
-            return [encoded(each) for each in path]
-        return os.fsencode(path) if isinstance(path, (str, os.PathLike)) else path
-
-    tensor = convert_to_tensor(encoded(paths), dtype_hint=dtypes.string)
+    tensor = convert_to_tensor(to_operand(paths), dtype_hint=dtypes.string)
     if tensor.dtype != dtypes.string:
         raise TypeError(f"Paths must be strings, but are {tensor.dtype.name}.")
     return tensor

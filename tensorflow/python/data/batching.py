@@ -124,17 +124,9 @@ class Batching(Transformations):
         """Batches tensors that fit within `row_shape` as one sparse tensor."""
         if not isinstance(self.element_spec, TensorSpec):
             raise TypeError(f"`sparse_batch` needs single tensors, not {self.element_spec}.")
-        limits = padding.shape_tensor(row_shape)
-
-        def scatter(row: Tensor) -> Any:
-            shape = raw.Shape(row, out_type=dtypes.int64)
-            fits = tf.reduce_all((shape <= limits) | (limits < 0))
-            fits &= raw.Equal(tf.size(shape), tf.size(limits))
-            raw.Assert(fits, ["An element of shape", shape, "does not fit in row_shape", limits])
-            places = tf.where(tf.ones_like(row, dtypes.bool))
-            return tf.SparseTensor(places, tf.reshape(row, [-1]), tf.maximum(shape, limits))
-
-        return self.map(scatter).batch(batch_size, name=name)
+        shape = padding.shape_tensor(row_shape)
+        spec = tf.SparseTensorSpec([None] + self.element_spec.shape, self.element_spec.dtype)
+        return build("DenseToSparseBatchDataset", spec, self, int64(batch_size), shape)
 
     def unbatch(self, name: str | None = None) -> Dataset:
         """Replaces each element by its rows."""

@@ -107,8 +107,10 @@ class Sources(DatasetBase):
         seed: Any = None, rerandomize_each_iteration: bool | None = None, name: str | None = None
     ) -> Dataset:
         """Returns an endless dataset of random 32-bit numbers, as int64."""
-        varies = {"rerandomize_each_iteration": bool(rerandomize_each_iteration)}
-        return build("RandomDatasetV2", INDEX, *seed_inputs(seed), name=name, **varies)
+        seeds = seed_inputs(seed)
+        if not rerandomize_each_iteration:
+            return build("RandomDataset", INDEX, *seeds[:2], name=name)
+        return build("RandomDatasetV2", INDEX, *seeds, name=name, rerandomize_each_iteration=True)
 
     @staticmethod
     def list_files(
