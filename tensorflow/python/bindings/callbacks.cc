@@ -1,4 +1,6 @@
 // Python functions that the core calls: from kernels, and after each op.
+#include <unistd.h>
+
 #include "tensorflow/core/ops/callbacks/callback.h"
 #include "tensorflow/core/runtime/tracer.h"
 #include "tensorflow/python/bindings/casters.h"
@@ -7,6 +9,16 @@ namespace rillflow::python {
 namespace {
 
 PythonName status_of("callbacks.failures", "status_of");
+
+// At exit, Python ends a thread that wakes inside it by unwinding, which would run destructors
+// without the GIL. The thread waits for the end of the process instead.
+PyObject* CallOrWaitForExit(PyObject* function, PyObject* argument) {
+  try {
+    return PyObject_CallOneArg(function, argument);
+  } catch (...) {
+    while (true) pause();
+  }
+}
 
 // Calls function(inputs) eagerly, for a list of tensors.
 class PythonCallback : public Callback {
@@ -22,7 +34,7 @@ class PythonCallback : public Callback {
       py::list arguments;
       for (const Tensor& input : inputs) arguments.append(Wrap(Value(input)));
       std::vector<Tensor> results;
-      for (py::handle result : function()(arguments))
+      for (py::handle result : Own(CallOrWaitForExit(function().ptr(), arguments.ptr())))
         results.push_back(HostTensor(ToValue(result)));
       return results;
     } catch (const py::error_already_set& error) {

@@ -17,7 +17,8 @@ from tensorflow.python.framework.composite_tensor import CompositeTensor
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.function.trace_state import inside_function
-from tensorflow.python.trackable.base import Trackable
+from tensorflow.python.trackable.base import SaveType, Trackable
+from tensorflow.python.trackable.resource import CapturableResource
 
 if TYPE_CHECKING:
     from tensorflow.python.data.dataset import Dataset
@@ -64,20 +65,51 @@ def wrap(variant: Tensor, spec: Any, kind: str, inputs: Sequence[Any] = ()) -> D
 def build(
     op: str, spec: Any, *arguments: Any, name: str | None = None, **attributes: Any
 ) -> Dataset:
-    """Applies a dataset op, whose `arguments` may be datasets and lists of them."""
-    inputs: list[DatasetBase] = []
-
-    def operand(argument: Any) -> Any:
-        if isinstance(argument, DatasetBase):
-            inputs.append(argument)
-            return argument._variant_tensor
-        return [operand(item) for item in argument] if type(argument) is list else argument
-
+    """Applies a dataset op. An argument may be a dataset, a list of them, or an op to apply."""
     make = getattr(raw, op)
     declared = elements.output_attributes(spec)
-    attributes |= {key: value for key, value in declared.items() if key in make.keywords}
-    variant = make(*map(operand, arguments), **attributes, **metadata(name))
-    return wrap(variant, spec, "_" + op[: op.index("Dataset")] + "Dataset", inputs)
+    given = {key: value for key, value in declared.items() if key in make.keywords}
+    given |= attributes | metadata(name)
+
+    def apply(variant_of: Callable[[DatasetBase], Tensor]) -> Tensor:
+        return make(*_operands(arguments, variant_of), **given)
+
+    inputs: list[DatasetBase] = []
+
+    def note(dataset: DatasetBase) -> Tensor:
+        inputs.append(dataset)
+        return dataset._variant_tensor
+
+    dataset = wrap(apply(note), spec, "_" + op[: op.index("Dataset")] + "Dataset", inputs)
+    dataset._reapply = apply
+    return dataset
+
+
+def _operands(arguments: Sequence[Any], variant_of: Callable[[DatasetBase], Tensor]) -> list[Any]:
+    def operand(argument: Any) -> Any:
+        if isinstance(argument, DatasetBase):
+            return variant_of(argument)
+        if type(argument) is list:
+            return _operands(argument, variant_of)
+        return argument() if callable(argument) else argument
+
+    return list(map(operand, arguments))
+
+
+def _rebuilt(dataset: DatasetBase) -> Tensor:
+    """Applies the ops of a whole pipeline again."""
+    return dataset._reapply(_rebuilt) if dataset._reapply else dataset._variant_tensor
+
+
+class _SavedPipeline(CapturableResource):
+    """Lets a saved model make a dataset again, for the functions that have captured it."""
+
+    def __init__(self, dataset: DatasetBase) -> None:
+        self._dataset = dataset
+        self._resource_handle = dataset._variant
+
+    def _create_resource(self) -> Tensor:
+        return _rebuilt(self._dataset)
 
 
 class DatasetBase(Trackable, CompositeTensor):
@@ -87,9 +119,25 @@ class DatasetBase(Trackable, CompositeTensor):
     _kind: str | None = None
     _options: Options | None = None
     _input_datasets: tuple[Any, ...] = ()
+    _reapply: Callable[[Callable[[DatasetBase], Tensor]], Tensor] | None = None
+    _is_captured = False
 
     def __init__(self, variant_tensor: Tensor) -> None:
-        self._variant_tensor = variant_tensor
+        self._variant = variant_tensor
+
+    @property
+    def _variant_tensor(self) -> Tensor:
+        if not _core.executing_eagerly():
+            self._is_captured = True
+        return self._variant
+
+    def _trackable_children(
+        self, save_type: str = SaveType.CHECKPOINT, cache: Any = None, **kwargs: Any
+    ) -> dict[str, Any]:
+        """A model holds a pipeline and its data only if a function may need them."""
+        if save_type != SaveType.SAVEDMODEL or not (self._is_captured and self._reapply):
+            return {}
+        return {"_variant_tracker": _SavedPipeline(self)}
 
     def _become(self, dataset: DatasetBase) -> None:
         """The constructor of a class that is a pipeline of other datasets."""
@@ -101,7 +149,9 @@ class DatasetBase(Trackable, CompositeTensor):
 
     def _described_as(self, spec: Any) -> Dataset:
         """The same flat tensors, taken for elements of another spec."""
-        return wrap(self._variant_tensor, spec, self._kind or "_Dataset", [self])
+        dataset = wrap(self._variant_tensor, spec, self._kind or "_Dataset", [self])
+        dataset._reapply = self._reapply
+        return dataset
 
     def _inputs(self) -> list[Any]:
         return list(self._input_datasets)

@@ -125,7 +125,7 @@ class Batching(Transformations):
         if not isinstance(self.element_spec, TensorSpec):
             raise TypeError(f"`sparse_batch` needs single tensors, not {self.element_spec}.")
         shape = padding.shape_tensor(row_shape)
-        spec = tf.SparseTensorSpec([None] + self.element_spec.shape, self.element_spec.dtype)
+        spec = tf.SparseTensorSpec([None] + padding.static_shape(shape), self.element_spec.dtype)
         return build("DenseToSparseBatchDataset", spec, self, int64(batch_size), shape)
 
     def unbatch(self, name: str | None = None) -> Dataset:

@@ -114,6 +114,23 @@ def test_a_mapped_function_is_converted_and_sees_variables_change():
     assert listed(dataset) == [-1, 12, 13]
 
 
+def test_a_saved_model_keeps_the_datasets_that_its_functions_use(tmp_path):
+    model = tf.Module()
+    model.scale = tf.Variable(2.0)
+    rows = Dataset.from_tensor_slices([1.0, 2.0, 3.0]).shuffle(3).cache()
+    model.rows = rows.map(lambda x: x * model.scale)
+    model.unused = Dataset.from_generator(list, tf.int32)
+    model.table = tf.data.experimental.index_table_from_dataset(Dataset.from_tensors("a"))
+    model.total = tf.function(lambda: model.rows.reduce(0.0, tf.add), [])
+    model.find = tf.function(lambda: model.table.lookup(tf.constant(["b", "a"])), [])
+    tf.saved_model.save(model, tmp_path)
+    loaded = tf.saved_model.load(tmp_path)
+    assert loaded.total() == 12
+    loaded.scale.assign(1)
+    assert loaded.total() == 6
+    assert loaded.find().numpy().tolist() == [-1, 0]
+
+
 def test_debug_mode_runs_functions_eagerly(monkeypatch):
     monkeypatch.setattr(tracing, "_is_debugging", False)
     tf.data.experimental.enable_debug_mode()

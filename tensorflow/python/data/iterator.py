@@ -21,7 +21,7 @@ _MOST_TRACED_CALLS = 1000
 
 @atexit.register
 def _pause_workers() -> None:
-    """A thread that entered Python while the interpreter is torn down would crash it."""
+    """Keeps background threads out of the interpreter and the library as those are torn down."""
     with _core.TraceScope(None):
         raw._PauseDataWorkers()
 

@@ -33,7 +33,8 @@ def shape_tensor(shape: Any) -> Tensor:
     return tensor
 
 
-def _static_shape(tensor: Tensor) -> TensorShape:
+def static_shape(tensor: Tensor) -> TensorShape:
+    """Returns what tracing knows of the shape that a vector of sizes spells."""
     sizes = get_static_value(tensor)
     if sizes is None:
         sizes = _core.partial_value(tensor)
@@ -54,7 +55,7 @@ def padded_shapes(spec: Any, shapes: Any) -> tuple[Any, list[Tensor]]:
     tensors = _shape_tensors(spec, shapes)
     padded = []
     for leaf, tensor in zip(elements.leaves(spec), tensors):
-        shape = _static_shape(tensor)
+        shape = static_shape(tensor)
         if None not in (shape.rank, leaf.shape.rank) and (
             shape.rank != leaf.shape.rank
             or any(a is not None and b is not None and a < b for a, b in zip(shape, leaf.shape))
@@ -67,7 +68,7 @@ def padded_shapes(spec: Any, shapes: Any) -> tuple[Any, list[Tensor]]:
 def filled_shapes(spec: Any, shapes: Any, size: Tensor) -> Any:
     """Returns the padded shapes with `size` for each size that is unknown."""
     filled = [
-        [size if known is None else known for known in _static_shape(tensor)]
+        [size if known is None else known for known in static_shape(tensor)]
         for tensor in _shape_tensors(spec, shapes)
     ]
     return elements.with_leaves(spec, filled)

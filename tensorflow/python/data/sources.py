@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _LARGEST_SEED = 2**31 - 1
 
 
-def seed_inputs(seed: Any) -> tuple[Tensor, Tensor, Tensor]:
+def seed_inputs(seed: Any) -> tuple[Tensor, Tensor, Any]:
     """Returns the last three inputs of a random stage."""
     is_tensor = isinstance(seed, Tensor)
     pair = seed_attributes(1 if is_tensor else seed)
@@ -30,7 +30,7 @@ def seed_inputs(seed: Any) -> tuple[Tensor, Tensor, Tensor]:
     if is_tensor:
         second = raw.Cast(seed, DstT=dtypes.int64) % _LARGEST_SEED
         second = raw.SelectV2(raw.Equal(first + second, 0), int64(_LARGEST_SEED), second)
-    return first, second, raw.DummySeedGenerator()
+    return first, second, raw.DummySeedGenerator
 
 
 def _checked(datasets: Sequence[Any]) -> list[Any]:

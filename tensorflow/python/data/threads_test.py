@@ -187,6 +187,25 @@ print([int(next(i)) for i in live] == [0, 0])
     assert run(script) == ["True"]
 
 
+def test_exit_while_a_generator_wakes():
+    script = """
+import sys
+gate = threading.Lock()
+gate.acquire()
+def late():
+    yield 0
+    gate.acquire()
+class Last:
+    def __del__(self, release=gate.release, sleep=time.sleep):
+        release()
+        sleep(0.2)
+sys.last = Last()
+live = iter(D.from_generator(late, tf.int64).prefetch(2))
+print(int(next(live)))
+"""
+    assert run(script) == ["0"]
+
+
 def test_fork_with_a_live_iterator():
     script = """
 import warnings; warnings.simplefilter("ignore")

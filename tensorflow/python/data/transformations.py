@@ -160,7 +160,7 @@ class Transformations(DatasetBase):
 
     def cache(self, filename: Any = "", name: str | None = None) -> Dataset:
         """Keeps the elements of the first whole pass, in memory or in a file, for later ones."""
-        return self._then("CacheDatasetV2", as_paths(filename), raw.DummyMemoryCache(), name=name)
+        return self._then("CacheDatasetV2", as_paths(filename), raw.DummyMemoryCache, name=name)
 
     def unique(self, name: str | None = None) -> Dataset:
         """Drops the elements that have come before. They must be one integer or string tensor."""

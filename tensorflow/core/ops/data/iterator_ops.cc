@@ -164,7 +164,7 @@ RF_OP_FAMILY(Iterators) {
            [](KernelContext& context) {
              IteratorIn(context.input(0)).Restore(Arguments(context).Text("state"));
            });
-  Consumer("_PauseDataWorkers()", ScalarOutputs, [](KernelContext&) { PauseWorkers(1000); });
+  Consumer("_PauseDataWorkers()", ScalarOutputs, [](KernelContext&) { PauseWorkers(500); });
 
   Consumer(StrCat("ReduceDataset(input_dataset: variant, initial_state: *Tstate, "
                   "other_arguments: *Targuments; f: func, use_inter_op_parallelism: bool = true, ",

@@ -8,14 +8,14 @@ import tensorflow as tf
 from tensorflow.python.data import elements
 from tensorflow.python.data.dataset import Dataset
 from tensorflow.python.data.experimental.stages import assert_cardinality
-from tensorflow.python.framework import dtypes, raw
-from tensorflow.python.lookup.initializers import TableInitializerBase
+from tensorflow.python.framework import dtypes
+from tensorflow.python.lookup.initializers import KeyValueTensorInitializer
 
 _FAST_HASH = ("fasthash", None)
 
 
-class DatasetInitializer(TableInitializerBase):
-    """Fills a table from a dataset of (key, value) pairs of scalars."""
+class DatasetInitializer(KeyValueTensorInitializer):
+    """Fills a table from a dataset of (key, value) pairs of scalars, which it reads at once."""
 
     def __init__(self, dataset: Dataset) -> None:
         spec = dataset.element_spec
@@ -23,14 +23,8 @@ class DatasetInitializer(TableInitializerBase):
             part.shape.rank not in (0, None) for part in spec
         ):
             raise ValueError(f"The elements must be pairs of scalars, but are {spec}.")
-        self.dataset = dataset
-        super().__init__(spec[0].dtype, spec[1].dtype)
-
-    def initialize(self, table: Any) -> Any:
-        """Reads the whole dataset into `table`."""
-        nothing = tf.zeros([0], self.key_dtype), tf.zeros([0], self.value_dtype)
-        keys, values = self.dataset.batch(dtypes.int64.max).reduce(nothing, lambda _, pair: pair)
-        return raw.LookupTableImportV2(self._handle_of(table), keys, values)
+        nothing = tuple(tf.zeros([0], part.dtype) for part in spec)
+        super().__init__(*dataset.batch(dtypes.int64.max).reduce(nothing, lambda _, pair: pair))
 
 
 def table_from_dataset(
