@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
 from tensorflow.python.checkpoint import object_graph, object_state
 from tensorflow.python.checkpoint.object_graph import ObjectGraph
 from tensorflow.python.debugging.logs import get_logger
+from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.function.concrete_function import ConcreteFunction
 from tensorflow.python.function.function import BoundFunction, Function
 from tensorflow.python.saved_model import signatures as serving
 from tensorflow.python.saved_model.restored_functions import captured_tensor
 from tensorflow.python.serialization import structures
 from tensorflow.python.trackable.base import SaveType, TrackableFunction
+from tensorflow.python.trackable.resource import CapturableResource
 from tensorflow.python.variables.resource_variable import variables_of
 
 
@@ -38,6 +41,22 @@ def _unwrapped(obj: Any) -> Any:
     return obj if inner is None else inner
 
 
+def _traces_in(obj: Any) -> list[ConcreteFunction]:
+    if isinstance(obj, Function):
+        return obj._list_all_concrete_functions()
+    return [obj] if isinstance(obj, ConcreteFunction) else []
+
+
+class _Dataset(CapturableResource):
+    """A dataset that a function uses from outside. Loading makes it again."""
+
+    def __init__(self, handle: Any) -> None:
+        self._resource_handle = handle
+
+    def _create_resource(self) -> Any:
+        return raw._RebuildDataset(self._resource_handle)
+
+
 class Contents:
     """The objects in the order of the file, and the one that owns each captured tensor."""
 
@@ -49,10 +68,9 @@ class Contents:
         self.signatures = serving.canonical(signatures, root, self._children_of(root))
         self._children[id(root)][1]["signatures"] = self.signatures
         # Tracing may make variables, so the objects are listed again after it.
-        for node in self.new_graph().nodes:
-            if isinstance(node, Function):
-                node._list_all_concrete_functions()
+        traces = [trace for node in self.new_graph().nodes for trace in _traces_in(node)]
         self._refresh()
+        self._adopt_datasets(traces)
         self.graph = self.new_graph()
         self._owners = {
             tensor._id: number
@@ -74,6 +92,18 @@ class Contents:
             traced = {k: v for k, v in children.items() if isinstance(v, TrackableFunction)}
             self._children_of(obj).update(traced)
         self._children_of(self._root)["signatures"] = self.signatures
+
+    def _adopt_datasets(self, traces: list[ConcreteFunction]) -> None:
+        """Gives the root a child for each captured dataset, unless a resource has its handle."""
+        captured = (tensor for trace in traces for tensor in trace.captured_inputs)
+        datasets = {tensor._id: tensor for tensor in captured if tensor.dtype is dtypes.variant}
+        for node in self.new_graph().nodes if datasets else ():
+            if (tensor := captured_tensor(node)) is not None:
+                datasets.pop(tensor._id, None)
+        children = self._children_of(self._root)
+        for tensor in datasets.values():
+            names = (f"_dataset_{number}" for number in itertools.count())
+            children[next(name for name in names if name not in children)] = _Dataset(tensor)
 
     def new_graph(self) -> ObjectGraph:
         """Returns the objects again. A graph reads their state only once."""

@@ -158,6 +158,19 @@ def test_a_resource_of_ones_own(cycle):
     assert (loaded.read(), loaded.counter._serialize_to_tensors()["mark"]) == (41, 5)
 
 
+def test_a_dataset_made_outside_the_function(cycle):
+    module, scale = tf.Module(), tf.constant(2.0)
+    rows = tf.data.Dataset.from_tensor_slices([1.0, 2.0, 3.0]).shuffle(3).cache()
+    rows = tf.data.Dataset.zip(rows, rows).map(lambda a, b: (a + b) * scale)
+    module.total = tf.function(lambda: rows.reduce(0.0, tf.add), input_signature=[])
+    assert cycle(cycle(module)).total() == 24
+    v = module.v = tf.Variable(1.0)
+    changing = rows.map(lambda x: x * v)
+    module.total = tf.function(lambda: changing.reduce(0.0, tf.add), input_signature=[])
+    with pytest.raises(tf.errors.UnimplementedError, match="inside the tf.function"):
+        cycle(module)
+
+
 def test_assets_of_one_name(cycle, tmp_path_factory):
     module = tf.Module()
     paths = [tmp_path_factory.mktemp("source") / "a.txt" for _ in range(2)]

@@ -94,7 +94,7 @@ RF_OP_FAMILY(Identities) {
       .Batch(BatchForward);
   PassThrough("Identity(input: T) -> output: T").Grad(ForwardGradients);
   PassThrough("Snapshot(input: T) -> output: T").Grad(ForwardGradients);
-  PassThrough("DeepCopy(x: T) -> y: T").Grad(ForwardGradients);
+  PassThrough("DeepCopy(x: T) -> y: T");
   PassThrough("GuaranteeConst(input: T) -> output: T")
       .Types("T", kPlainData | DType::kString | DType::kVariant)
       .Grad(ForwardGradients);
