@@ -58,7 +58,7 @@ class Iterator(Trackable, CompositeTensor):
     def get_next_as_optional(self) -> Optional:
         """Returns an optional that holds the next element, and is empty at the end."""
         variant = raw.IteratorGetNextAsOptional(self._iterator_resource, **self._attributes)
-        return Optional(variant, self._element_spec)
+        return Optional(variant, self._element_spec, (self._attributes, self._decode))
 
     def __iter__(self) -> Self:
         return self

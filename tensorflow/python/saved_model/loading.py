@@ -97,6 +97,13 @@ class _Loader:
         self._require(is_bound, f"{name!r} captures an object that has no tensor")
         return RestoredTrace(self._reader, name, self._traces[name], bound, signature, keywords)
 
+    def aliased(self, names: set[str]) -> Any:
+        """Returns the function that has just these traces, or else a list of the traces."""
+        for number, node in enumerate(self._nodes):
+            if set(node.function.concrete_functions) == names:
+                return self.get(number)
+        return [self.trace(name, parameters.ANY_ARGUMENTS) for name in sorted(names)]
+
     def _connect(self, node: Any, obj: Any) -> None:
         children = {child.local_name: self.get(child.node_id) for child in node.children}
         restored_objects.add_children(obj, children)
@@ -175,7 +182,8 @@ def load(export_dir: Path, tags: Any = None, options: LoadOptions | None = None)
         tensorflow_git_version=info.tensorflow_git_version,
     )
     if options.experimental_load_function_aliases:
-        aliases = vars(root)["function_aliases"] = {}
-        for name, alias in sorted(info.function_aliases.items()):
-            aliases.setdefault(alias, []).append(loader.trace(name, parameters.ANY_ARGUMENTS))
+        names: dict[str, set[str]] = {}
+        for name, alias in info.function_aliases.items():
+            names.setdefault(alias, set()).add(name)
+        vars(root)["function_aliases"] = {key: loader.aliased(each) for key, each in names.items()}
     return root

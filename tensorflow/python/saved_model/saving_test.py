@@ -36,7 +36,12 @@ def test_the_folder_and_the_default_signature(cycle, tmp_path):
     assert serve(x=3.0) == serve(tf.constant(3.0)) == {"output_0": 6}
     assert serve.structured_outputs["output_0"].shape == [] and len(serve.variables) == 1
     assert [op.type for op in serve.graph.get_operations()].count("Placeholder") == 2
-    assert sorted(os.listdir(tmp_path)) == ["assets", "fingerprint.pb", "saved_model.pb", "variables"]
+    assert sorted(os.listdir(tmp_path)) == [
+        "assets",
+        "fingerprint.pb",
+        "saved_model.pb",
+        "variables",
+    ]
     assert tf.saved_model.contains_saved_model(tmp_path)
 
 
@@ -219,7 +224,7 @@ def test_options(cycle, tmp_path):
     empty = tf.saved_model.load(tmp_path, ["gpu", "serve"], options)
     assert not empty.factor.is_initialized()
     empty.factor.assign(5.0)
-    assert empty.function_aliases["scale"][0](2.0) == 10
+    assert empty.function_aliases["scale"](2.0) == 10
     with pytest.raises(ValueError, match="tags"):
         tf.saved_model.load(tmp_path, "train")
 

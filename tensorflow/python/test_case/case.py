@@ -51,8 +51,10 @@ class _CapturedWrites:
 class TestCase(ArrayAssertions):
     """A base class for tests. Each starts with fixed seeds and an empty default graph."""
 
-    _folder: str | None = None
-    _cached_session: Session | None = None
+    def __init__(self, methodName: str = "runTest") -> None:
+        super().__init__(methodName)
+        self._folder: str | None = None
+        self._cached_session: Session | None = None
 
     def setUp(self) -> None:
         """Seeds the generators of Python, NumPy and TensorFlow."""

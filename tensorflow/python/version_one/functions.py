@@ -102,3 +102,40 @@ def softmax_cross_entropy_with_logits(
     return softmax_ops.softmax_cross_entropy_with_logits(
         raw.StopGradient(labels), logits, axis, name
     )
+
+
+def ctc_loss(
+    labels: Any,
+    inputs: Any = None,
+    sequence_length: Any = None,
+    preprocess_collapse_repeated: bool = False,
+    ctc_merge_repeated: bool = True,
+    ignore_longer_outputs_than_inputs: bool = False,
+    time_major: bool = True,
+    logits: Any = None,
+) -> Tensor:
+    """The CTC loss of sparse labels, where the last class is the blank."""
+    if (inputs is None) == (logits is None):
+        raise ValueError("ctc_loss needs exactly one of `inputs` and `logits`.")
+    if not hasattr(labels, "indices"):
+        raise TypeError(f"ctc_loss: labels must be a SparseTensor, but are {labels!r}.")
+    scores = logits if inputs is None else inputs
+    scores = scores if time_major else raw.Transpose(scores, [1, 0, 2])
+    options = preprocess_collapse_repeated, ctc_merge_repeated, ignore_longer_outputs_than_inputs
+    return raw.CTCLoss(scores, labels.indices, labels.values, sequence_length, *options)[0]
+
+
+def ctc_beam_search_decoder(
+    inputs: Any,
+    sequence_length: Any,
+    beam_width: int = 100,
+    top_paths: int = 1,
+    merge_repeated: bool = True,
+) -> tuple[list[Any], Tensor]:
+    """Today's function of this name, which by default also merges equal neighbours in a result."""
+    from tensorflow.python.sparse.sparse_tensor import from_parts
+
+    *lists, scores = raw.CTCBeamSearchDecoder(
+        inputs, sequence_length, beam_width, top_paths, merge_repeated
+    )
+    return [from_parts(parts) for parts in zip(*lists)], scores

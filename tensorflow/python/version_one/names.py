@@ -103,7 +103,7 @@ nn = finder(
         "softmax_cross_entropy_with_logits_v2": "labels logits axis name dim=axis",
     },
     refused="""avg_pool2d conv1d conv3d conv3d_transpose crelu
-    ctc_beam_search_decoder ctc_loss depth_to_space depthwise_conv2d dilation2d erosion2d
+    depth_to_space depthwise_conv2d dilation2d erosion2d
     fractional_avg_pool fractional_max_pool max_pool_with_argmax pool separable_conv2d
     space_to_batch space_to_depth sufficient_statistics weighted_moments""",
 )
