@@ -15,26 +15,30 @@ void ScanShape(ShapeContext& context) {
   SameShapeAsInput(context);
 }
 
-OpDef& ScanOp(std::string_view name, Reducer reducer) {
+template <Reducer kReducer>
+void ScanWith(const Tensor& input, int axis, ScanOptions options, const Tensor& output) {
+  Scan(kReducer, input, axis, options, output);
+}
+
+OpDef& ScanOp(std::string_view name, decltype(ScanLogSumExp)* scan, DTypeSet types = kNumeric) {
   return Op(StrCat(name,
                    "(x: T, axis: Tidx; exclusive: bool = false, reverse: bool = false) -> out: T"))
-      .Types("T", kNumeric)
+      .Types("T", types)
       .Types("Tidx", kIndices)
       .Shape(ScanShape)
-      .Cpu([reducer](KernelContext& context) {
+      .Cpu([scan](KernelContext& context) {
         const Tensor& x = context.input(0);
         const int axis = CanonicalAxis(context.input(1).IntAt(0), x.rank());
-        Scan(reducer, x, axis,
-             {context.attr("exclusive").as_bool(), context.attr("reverse").as_bool()},
+        scan(x, axis, {context.attr("exclusive").as_bool(), context.attr("reverse").as_bool()},
              context.output());
       })
       .Batch(BatchAlongAxes());
 }
 
 // For each element, the sum of `terms` over the results that it takes part in.
-Value SumOverResults(const GradContext& context, const Value& terms) {
+Value SumOverResults(const GradContext& context, const Value& terms, const char* sum = "Cumsum") {
   return Call(
-      "Cumsum", {terms, context.input(1)},
+      sum, {terms, context.input(1)},
       {{"exclusive", context.attr("exclusive")}, {"reverse", !context.attr("reverse").as_bool()}});
 }
 
@@ -59,11 +63,28 @@ void CumprodGrad(GradContext& context) {
   context.set(0, Call("SelectV2", {is_first, at_first, elsewhere}));
 }
 
+// Sums of logarithms need positive terms, so the gradient is split into two that are. The offset
+// is a constant, which keeps this differentiable where the gradient is zero.
+void LogSumExpGrad(GradContext& context) {
+  const auto wide = [](const Value& x) { return Cast(x, DType::kFloat64); };
+  const Value x = wide(context.input(0)), y = wide(context.output()), grad = wide(context.grad());
+  const Value zero = Scalar(DType::kFloat64, 0);
+  const Value finite = Call("SelectV2", {Call("IsInf", {y}), zero, y});
+  const Value offset = Call("StopGradient", {2 * Call("Abs", {grad}) + 1e-50});
+  const auto spread = [&](const Value& positive) {
+    const Value terms = Call("Log", {positive}) - finite;
+    return Call("Exp", {x + SumOverResults(context, terms, "CumulativeLogsumexp")});
+  };
+  context.set(0, Cast(spread(offset + grad) - spread(offset), context.input_dtype(0)));
+}
+
 }  // namespace
 
 RF_OP_FAMILY(Scans) {
-  ScanOp("Cumsum", Reducer::kSum).Grad(CumsumGrad, SaveInput(1));
-  ScanOp("Cumprod", Reducer::kProd).Grad(CumprodGrad, kSaveInputs | kSaveOutputs);
+  ScanOp("Cumsum", ScanWith<Reducer::kSum>).Grad(CumsumGrad, SaveInput(1));
+  ScanOp("Cumprod", ScanWith<Reducer::kProd>).Grad(CumprodGrad, kSaveInputs | kSaveOutputs);
+  ScanOp("CumulativeLogsumexp", ScanLogSumExp, kFloating)
+      .Grad(LogSumExpGrad, kSaveInputs | kSaveOutputs);
 }
 
 }  // namespace rillflow

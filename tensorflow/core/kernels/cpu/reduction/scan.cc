@@ -1,6 +1,7 @@
 #include "tensorflow/core/kernels/cpu/reduction/scan.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "tensorflow/core/kernels/cpu/reduction/accumulator.h"
 #include "tensorflow/core/kernels/cpu/reduction/half_precision.h"
@@ -41,22 +42,34 @@ void ScanColumns(const void* input, void* output, int64_t length, int64_t width,
   }
 }
 
-}  // namespace
+// The sum of exponentials is `sum` times exp(largest).
+template <typename T>
+struct LogSumExp {
+  using Element = T;
+  struct Partial {
+    double largest;
+    double sum;
+  };
 
-void Scan(Reducer reducer, const Tensor& input, int axis, ScanOptions options,
-          const Tensor& output) {
+  static Partial Identity() { return {-INFINITY, 0}; }
+  static double Prepare(T x) { return static_cast<Widened<T>>(x); }
+  static Partial Combine(Partial total, double x) {
+    if (x == total.largest) return {x, total.sum + 1};
+    if (x > total.largest) return {x, total.sum * std::exp(total.largest - x) + 1};
+    return {total.largest, total.sum + std::exp(x - total.largest)};
+  }
+  static T Finish(Partial total, int64_t) {
+    return ConvertElement<T>(total.largest + std::log(total.sum));
+  }
+};
+
+using ScanLoop = void (*)(const void*, void*, int64_t, int64_t, int64_t, bool);
+
+void RunScan(ScanLoop loop, const Tensor& input, int axis, ScanOptions options,
+             const Tensor& output) {
   if (input.size() == 0) return;
   const DType dtype = input.dtype();
-  if (kHalves.contains(dtype)) {
-    return ComputeInFloat32(input, output, [&](const Tensor& from, const Tensor& to) {
-      Scan(reducer, from, axis, options, to);
-    });
-  }
   const AxisView view = ViewAlong(input.shape().dims(), axis);
-  const auto loop = VisitDType<kFullFloats | kIntegers | kComplex>(dtype, [&]<typename T>() {
-    return reducer == Reducer::kProd ? ScanColumns<AccumulatorFor<Reducer::kProd, T>>
-                                     : ScanColumns<AccumulatorFor<Reducer::kSum, T>>;
-  });
   const int64_t tiles = (view.inner + kTile - 1) / kTile;
   const int64_t first_row = options.reverse ? view.length - 1 : 0;
   const int64_t grain = GrainForCost(4 * view.length * std::min(view.inner, kTile));
@@ -69,6 +82,30 @@ void Scan(Reducer reducer, const Tensor& input, int axis, ScanOptions options,
            options.exclusive);
     }
   });
+}
+
+}  // namespace
+
+void Scan(Reducer reducer, const Tensor& input, int axis, ScanOptions options,
+          const Tensor& output) {
+  if (input.size() == 0) return;
+  if (kHalves.contains(input.dtype())) {
+    return ComputeInFloat32(input, output, [&](const Tensor& from, const Tensor& to) {
+      Scan(reducer, from, axis, options, to);
+    });
+  }
+  const auto loop =
+      VisitDType<kFullFloats | kIntegers | kComplex>(input.dtype(), [&]<typename T>() {
+        return reducer == Reducer::kProd ? ScanColumns<AccumulatorFor<Reducer::kProd, T>>
+                                         : ScanColumns<AccumulatorFor<Reducer::kSum, T>>;
+      });
+  RunScan(loop, input, axis, options, output);
+}
+
+void ScanLogSumExp(const Tensor& input, int axis, ScanOptions options, const Tensor& output) {
+  const auto loop =
+      VisitDType<kFloating>(input.dtype(), []<typename T>() { return ScanColumns<LogSumExp<T>>; });
+  RunScan(loop, input, axis, options, output);
 }
 
 }  // namespace rillflow

@@ -15,4 +15,7 @@ struct ScanOptions {
 void Scan(Reducer reducer, const Tensor& input, int axis, ScanOptions options,
           const Tensor& output);
 
+// The logarithms of the running sums of exponentials, for floating dtypes.
+void ScanLogSumExp(const Tensor& input, int axis, ScanOptions options, const Tensor& output);
+
 }  // namespace rillflow

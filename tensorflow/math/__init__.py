@@ -2,6 +2,7 @@
 
 from tensorflow.python.nn.ranking import approx_max_k as approx_max_k
 from tensorflow.python.nn.ranking import approx_min_k as approx_min_k
+from tensorflow.math import special as special
 from tensorflow.python.ops.activation_ops import softplus as softplus
 from tensorflow.python.ops.activation_ops import softsign as softsign
 from tensorflow.python.ops.arithmetic_ops import accumulate_n as accumulate_n
@@ -110,3 +111,24 @@ from tensorflow.python.ops.statistics_ops import reduce_logsumexp as reduce_logs
 from tensorflow.python.ops.statistics_ops import reduce_std as reduce_std
 from tensorflow.python.ops.statistics_ops import reduce_variance as reduce_variance
 from tensorflow.python.ops.statistics_ops import zero_fraction as zero_fraction
+from tensorflow.python.special.bessel import bessel_i0 as bessel_i0
+from tensorflow.python.special.bessel import bessel_i0e as bessel_i0e
+from tensorflow.python.special.bessel import bessel_i1 as bessel_i1
+from tensorflow.python.special.bessel import bessel_i1e as bessel_i1e
+from tensorflow.python.special.gamma import betainc as betainc
+from tensorflow.python.special.gamma import digamma as digamma
+from tensorflow.python.special.gamma import igamma as igamma
+from tensorflow.python.special.gamma import igammac as igammac
+from tensorflow.python.special.gamma import lbeta as lbeta
+from tensorflow.python.special.gamma import lgamma as lgamma
+from tensorflow.python.special.gamma import polygamma as polygamma
+from tensorflow.python.special.gamma import zeta as zeta
+from tensorflow.python.special.integrals import erfcinv as erfcinv
+from tensorflow.python.special.integrals import erfinv as erfinv
+from tensorflow.python.special.integrals import ndtri as ndtri
+from tensorflow.python.special.sequences import cumulative_logsumexp as cumulative_logsumexp
+from tensorflow.python.special.sequences import is_non_decreasing as is_non_decreasing
+from tensorflow.python.special.sequences import is_strictly_increasing as is_strictly_increasing
+from tensorflow.python.special.sequences import nextafter as nextafter
+from tensorflow.python.special.sequences import polyval as polyval
+from tensorflow.python.special.sequences import sobol_sample as sobol_sample
