@@ -1,8 +1,8 @@
 """`tf.math`: elementwise functions, reductions and their kin."""
 
+from tensorflow.math import special as special
 from tensorflow.python.nn.ranking import approx_max_k as approx_max_k
 from tensorflow.python.nn.ranking import approx_min_k as approx_min_k
-from tensorflow.math import special as special
 from tensorflow.python.ops.activation_ops import softplus as softplus
 from tensorflow.python.ops.activation_ops import softsign as softsign
 from tensorflow.python.ops.arithmetic_ops import accumulate_n as accumulate_n

@@ -30,4 +30,12 @@ from tensorflow.python.random.stateless import (
     stateless_truncated_normal as stateless_truncated_normal,
 )
 from tensorflow.python.random.stateless import stateless_uniform as stateless_uniform
+from tensorflow.python.random.variates import gamma as gamma
+from tensorflow.python.random.variates import poisson as poisson
+from tensorflow.python.random.variates import stateless_binomial as stateless_binomial
+from tensorflow.python.random.variates import stateless_gamma as stateless_gamma
+from tensorflow.python.random.variates import (
+    stateless_parameterized_truncated_normal as stateless_parameterized_truncated_normal,
+)
+from tensorflow.python.random.variates import stateless_poisson as stateless_poisson
 from tensorflow.random import experimental as experimental

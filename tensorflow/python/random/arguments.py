@@ -24,6 +24,15 @@ def class_dtype(dtype: DType | None) -> DType:
     return dtype
 
 
+def binomial_parameters(counts: TensorLike, probs: TensorLike) -> tuple[Tensor, Tensor]:
+    """Both in one dtype, in which a large count of plain data is not rounded."""
+    chances = convert_to_tensor(probs, dtype_hint=dtypes.float64)
+    trials = convert_to_tensor(counts, dtype_hint=dtypes.float64)
+    if trials.dtype == chances.dtype:
+        return trials, chances
+    return raw.Cast(trials, dtypes.float64), raw.Cast(chances, dtypes.float64)
+
+
 def _is_number(value: TensorLike, number: int) -> bool:
     return isinstance(value, (int, float)) and value == number
 

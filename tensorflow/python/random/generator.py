@@ -13,7 +13,7 @@ from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.dtypes import DType
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.ops.cast_ops import cast
-from tensorflow.python.random.arguments import floating, rescale
+from tensorflow.python.random.arguments import binomial_parameters, floating, rescale
 from tensorflow.python.random.keyed import (
     Algorithm,
     AlgorithmLike,
@@ -145,7 +145,8 @@ class Generator(AutoTrackable):
     def _reserve(self, shape: TensorLike) -> Place:
         sizes = cast(convert_to_tensor(shape, dtype_hint=dtypes.int64), dtypes.int64)
         words = raw.Bitcast(self.skip(raw.Prod(sizes, 0)), dtypes.uint64)
-        return words[2:], words[:2], self._alg
+        last = _state_size(self._alg) - 1
+        return words[last : last + 1], words[:last], self._alg
 
     def normal(
         self,
@@ -191,6 +192,20 @@ class Generator(AutoTrackable):
         """Draws uniformly from all integers of `dtype`."""
         return self.uniform(shape, None, None, dtype, name)
 
+    def binomial(
+        self,
+        shape: TensorLike,
+        counts: TensorLike,
+        probs: TensorLike,
+        dtype: DType = dtypes.int32,
+        name: str | None = None,
+    ) -> Tensor:
+        """Draws the number of successes in `counts` trials of probability `probs`."""
+        parameters = binomial_parameters(counts, probs)
+        return raw.StatefulRandomBinomial(
+            self._state_var.handle, self._alg, shape, *parameters, dtype, name=name
+        )
+
     def make_seeds(self, count: int = 1) -> Tensor:
         """Seeds for the stateless functions, as the columns of a matrix of shape [2, count]."""
         keys = self.uniform_full_int([count], dtypes.int64)
@@ -199,7 +214,8 @@ class Generator(AutoTrackable):
     def split(self, count: int = 1) -> list[Generator]:
         """Makes `count` generators that are independent of each other and of this one."""
         keys = self.uniform_full_int([count], dtypes.int64)
-        return [Generator.from_key_counter(keys[i], [0, 0], self._alg) for i in range(count)]
+        start = [0] * (_state_size(self._alg) - 1)
+        return [Generator.from_key_counter(keys[i], start, self._alg) for i in range(count)]
 
 
 _global_generator: Generator | None = None

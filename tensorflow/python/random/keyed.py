@@ -16,7 +16,7 @@ Place = tuple[Tensor, Tensor, TensorLike]
 
 
 class Algorithm(enum.Enum):
-    """A way to make random bits. `AUTO_SELECT` means Philox; ThreeFry is not supported."""
+    """A way to make random bits. `AUTO_SELECT` means Philox."""
 
     PHILOX = 1
     THREEFRY = 2

@@ -182,10 +182,6 @@ def test_an_initializer_is_remade_from_its_config(initializer):
         (lambda: tf.random.stateless_uniform([2], SEED, dtype=tf.int32), ValueError),
         (lambda: tf.random.stateless_uniform([2], SEED, alg="dice"), ValueError),
         (
-            lambda: tf.random.stateless_normal([2], SEED, alg="threefry"),
-            tf.errors.UnimplementedError,
-        ),
-        (
             lambda: tf.raw_ops.StatelessRandomNormalV2(shape=[1], key=[1], counter=[1], alg=1),
             InvalidArgumentError,
         ),

@@ -10,7 +10,8 @@ from tensorflow.python.random.arguments import class_dtype, floating, rescale
 from tensorflow.python.random.keyed import AlgorithmLike, Place, algorithm_number, uniform_at
 
 
-def _place(seed: TensorLike, alg: AlgorithmLike | None) -> Place:
+def place_of_seed(seed: TensorLike, alg: AlgorithmLike | None) -> Place:
+    """The start of the stream that `seed` names."""
     number = algorithm_number("auto_select" if alg is None else alg)
     key, counter = raw.StatelessRandomGetKeyCounter(seed)
     return key, counter, number
@@ -26,7 +27,7 @@ def stateless_uniform(
     alg: AlgorithmLike = "auto_select",
 ) -> Tensor:
     """Draws uniformly from [minval, maxval), or from all integers of `dtype` if both are None."""
-    return uniform_at(lambda: _place(seed, alg), shape, minval, maxval, dtype, name)
+    return uniform_at(lambda: place_of_seed(seed, alg), shape, minval, maxval, dtype, name)
 
 
 def stateless_normal(
@@ -39,7 +40,7 @@ def stateless_normal(
     alg: AlgorithmLike = "auto_select",
 ) -> Tensor:
     """Draws from a normal distribution."""
-    samples = raw.StatelessRandomNormalV2(shape, *_place(seed, alg), floating(dtype))
+    samples = raw.StatelessRandomNormalV2(shape, *place_of_seed(seed, alg), floating(dtype))
     return rescale(samples, stddev, mean, name)
 
 
@@ -53,7 +54,7 @@ def stateless_truncated_normal(
     alg: AlgorithmLike = "auto_select",
 ) -> Tensor:
     """Draws from the part of a normal distribution within two `stddev` of its mean."""
-    samples = raw.StatelessTruncatedNormalV2(shape, *_place(seed, alg), floating(dtype))
+    samples = raw.StatelessTruncatedNormalV2(shape, *place_of_seed(seed, alg), floating(dtype))
     return rescale(samples, stddev, mean, name)
 
 
@@ -72,7 +73,7 @@ def stateless_shuffle(
     value: TensorLike, seed: TensorLike, alg: AlgorithmLike = "auto_select", name: str | None = None
 ) -> Tensor:
     """Puts the rows of `value` in a random order."""
-    return raw.StatelessShuffle(value, *_place(seed, alg), name=name)
+    return raw.StatelessShuffle(value, *place_of_seed(seed, alg), name=name)
 
 
 def split(seed: TensorLike, num: TensorLike = 2, alg: AlgorithmLike = "auto_select") -> Tensor:
@@ -85,6 +86,27 @@ def fold_in(seed: TensorLike, data: TensorLike, alg: AlgorithmLike = "auto_selec
     """Derives a seed from `seed` and the integer `data`, such as a step or a replica's number."""
     data = convert_to_tensor(data)
     return raw.Pack([stateless_uniform((), seed, None, None, data.dtype, alg=alg), data])
+
+
+def random_index_shuffle(
+    index: TensorLike,
+    seed: TensorLike,
+    max_index: TensorLike,
+    rounds: int = 4,
+    name: str | None = None,
+) -> Tensor:
+    """`index_shuffle` with seeds of three numbers, and a cipher of so many `rounds`."""
+    return raw.RandomIndexShuffle(index, seed, max_index, rounds, name=name)
+
+
+def index_shuffle(index: TensorLike, seed: TensorLike, max_index: TensorLike) -> Tensor:
+    """Where a random permutation of `[0, max_index]`, which is never stored, takes `index`.
+
+    Each argument may be one for all, or a list with one for each result.
+    """
+    pairs = convert_to_tensor(seed)
+    triples = raw.ConcatV2([raw.ZerosLike(pairs[..., :1]), pairs], -1)
+    return random_index_shuffle(index, triples, max_index)
 
 
 stateless_split = split

@@ -14,6 +14,7 @@ tf_cc_library(
         ":stream",
         "//tensorflow/core/kernels/cpu/movement",
         "//tensorflow/core/kernels/cpu/random:distributions",
+        "//tensorflow/core/kernels/cpu/random:variates",
         "//tensorflow/core/runtime",
     ],
 )

@@ -6,10 +6,6 @@
 namespace rillflow {
 namespace {
 
-Philox ReserveForOutput(KernelContext& context) {
-  return Reserve(context, context.output().size() * kBlocksPerSample);
-}
-
 void SampleShape(ShapeContext& context) {
   RequireScalarBounds(context, 1);
   context.set_output_shape(0, context.ShapeInput(0));

@@ -1,50 +1,12 @@
 // Random ops whose inputs say where in which stream to start, and the op that advances the state
 // of a tf.random.Generator.
 
-#include "tensorflow/core/framework/variable.h"
 #include "tensorflow/core/ops/random/sampling.h"
 
 namespace rillflow {
 namespace {
 
 constexpr DTypeSet kWords = kIndices | DType::kUInt32 | DType::kUInt64;
-
-// The numbers of tf.random.Algorithm.
-enum Algorithm { kPhilox = 1, kThreeFry = 2, kAutoSelect = 3 };
-
-void RequirePhilox(const Tensor& input) {
-  const int64_t algorithm = input.IntAt(0);
-  if (algorithm == kThreeFry) {
-    Throw(Code::kUnimplemented, "the ThreeFry algorithm is not supported; use Philox");
-  }
-  RF_REQUIRE(algorithm == kPhilox || algorithm == kAutoSelect,
-             "alg must be 1 (Philox), 2 (ThreeFry) or 3 (automatic), but is ", algorithm);
-}
-
-// Inputs 1 to 3 are the key, the counter and the algorithm.
-void RequireKeyAndCounter(const ShapeContext& context) {
-  RF_REQUIRE(Compatible(context.shape(1), {1}), "key must have shape [1], but has shape ",
-             context.shape(1));
-  WithRank(context.shape(2), 1, "counter");
-  WithRank(context.shape(3), 0, "alg");
-}
-
-Philox StreamOfKeyAndCounter(const KernelContext& context) {
-  RequirePhilox(context.input(3));
-  const Tensor& counter = context.input(2);
-  RF_REQUIRE(counter.size() >= 2, "a Philox counter has two elements, but counter has shape ",
-             counter.shape());
-  return {*context.input(1).data<uint64_t>(), counter.data<uint64_t>()[0],
-          counter.data<uint64_t>()[1]};
-}
-
-void RequireSeed(const Shape& seed) {
-  RF_REQUIRE(Compatible(seed, {2}), "seed must have shape [2], but has shape ", seed);
-}
-
-Philox StreamOfSeed(const Tensor& seed) {
-  return rillflow::StreamOfSeed(seed.IntAt(0), seed.IntAt(1));
-}
 
 OpDef& Keyed(std::string_view name, std::string_view rest, DTypeSet dtypes) {
   return Op(StrCat(name, "(shape: Tshape, key: uint64, counter: uint64, alg: int32", rest,
@@ -70,25 +32,16 @@ void KeyCounterCpu(KernelContext& context) {
   context.output(1).mutable_data<uint64_t>()[1] = stream.high;
 }
 
-// The state is the two halves of the counter, then the key.
+// The words of the state, of which ThreeFry leaves the last zero.
 constexpr int64_t kStateSize = 3;
 
 void ReadAndSkipCpu(KernelContext& context) {
-  RequirePhilox(context.input(1));
-  Variable& variable = Variable::From(context.input(0));
-  variable.RequireDType(DType::kInt64);
-  const uint64_t blocks = *context.input(2).data<uint64_t>() * kBlocksPerSample;
-  void* previous = context.output().mutable_data();
-  variable.Update([&](const Tensor& state) {
-    RF_REQUIRE(state.rank() == 1 && state.size() >= kStateSize,
-               "a Philox state is a vector of 3 elements, but the variable has shape ",
-               state.shape());
-    CopyElements(DType::kInt64, state.data(), previous, kStateSize);
-    uint64_t* counter = state.mutable_data<uint64_t>();
-    const Philox next = Philox{0, counter[0], counter[1]}.Skipped(blocks);
-    counter[0] = next.low;
-    counter[1] = next.high;
-  });
+  const Philox at =
+      AdvanceGenerator(context.input(0), context.input(1), *context.input(2).data<uint64_t>());
+  uint64_t* previous = context.output().mutable_data<uint64_t>();
+  previous[0] = at.low;
+  previous[1] = at.is_threefry ? at.key : at.high;
+  previous[2] = at.is_threefry ? 0 : at.key;
 }
 
 }  // namespace

@@ -26,6 +26,16 @@ tf_cc_library(
     ],
 )
 
+tf_cc_library(
+    name = "variates",
+    srcs = ["variates.cc"],
+    hdrs = ["variates.h"],
+    deps = [
+        ":distributions",
+        "//tensorflow/core/kernels/cpu/special:functions",
+    ],
+)
+
 tf_cc_test(
     name = "philox_test",
     srcs = ["philox_test.cc"],

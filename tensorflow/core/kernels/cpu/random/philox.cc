@@ -1,5 +1,6 @@
 #include "tensorflow/core/kernels/cpu/random/philox.h"
 
+#include <bit>
 #include <cstring>
 
 #undef HWY_TARGET_INCLUDE
@@ -83,7 +84,31 @@ namespace rillflow {
 
 HWY_EXPORT(FillVectors);
 
+namespace {
+
+void ThreeFry(uint64_t key, uint64_t counter, uint32_t* words) {
+  constexpr int kRotations[] = {13, 15, 26, 6, 17, 29, 16, 24};
+  const uint32_t first = key, second = key >> 32,
+                 keys[] = {first, second, first ^ second ^ 0x1BD11BDA};
+  uint32_t a = counter + first, b = (counter >> 32) + second;
+#pragma GCC unroll 20
+  for (int round = 1; round <= 20; ++round) {
+    a += b;
+    b = std::rotl(b, kRotations[(round - 1) % 8]) ^ a;
+    if (round % 4 == 0) a += keys[round / 4 % 3], b += keys[(round / 4 + 1) % 3] + round / 4;
+  }
+  words[0] = a, words[1] = b;
+}
+
+}  // namespace
+
 std::array<uint32_t, 4> Philox::Block() const {
+  if (is_threefry) {
+    std::array<uint32_t, 4> block;
+    ThreeFry(key, 2 * low, &block[0]);
+    ThreeFry(key, 2 * low + 1, &block[2]);
+    return block;
+  }
   using HWY_NAMESPACE::kKeySteps, HWY_NAMESPACE::kMultipliers, HWY_NAMESPACE::kRounds;
   uint32_t a = low, b = low >> 32, c = high, e = high >> 32;
   uint32_t first_key = key, second_key = key >> 32;
@@ -100,7 +125,9 @@ std::array<uint32_t, 4> Philox::Block() const {
 }
 
 void Philox::Fill(uint64_t step, int64_t count, uint32_t* words) const {
-  for (int64_t i = HWY_DYNAMIC_DISPATCH(FillVectors)(*this, step, count, words); i < count; ++i) {
+  const int64_t done =
+      is_threefry ? 0 : HWY_DYNAMIC_DISPATCH(FillVectors)(*this, step, count, words);
+  for (int64_t i = done; i < count; ++i) {
     std::memcpy(words + 4 * i, Skipped(i * step).Block().data(), 4 * sizeof(uint32_t));
   }
 }

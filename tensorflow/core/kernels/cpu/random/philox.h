@@ -13,8 +13,12 @@ struct Philox {
   // The halves of the 128-bit counter.
   uint64_t low = 0;
   uint64_t high = 0;
+  // Uses ThreeFry 2x32-20, of the same paper, instead. It reads only the low half.
+  bool is_threefry = false;
 
-  Philox Skipped(uint64_t blocks) const { return {key, low + blocks, high + (low + blocks < low)}; }
+  Philox Skipped(uint64_t blocks) const {
+    return {key, low + blocks, high + (low + blocks < low), is_threefry};
+  }
 
   std::array<uint32_t, 4> Block() const;
 

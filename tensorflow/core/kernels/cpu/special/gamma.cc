@@ -60,7 +60,8 @@ double LogGamma(double x) {
 }
 
 double Digamma(double x) {
-  if (std::isnan(x) || (x <= 0 && IsInteger(x))) return NAN;
+  if (x == 0) return -1 / x;
+  if (std::isnan(x) || (x < 0 && IsInteger(x))) return NAN;
   return x == INFINITY ? x : boost::math::digamma(x);
 }
 

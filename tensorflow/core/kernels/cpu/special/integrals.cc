@@ -14,9 +14,10 @@ using Complex = std::complex<double>;
 
 // C(x) + i S(x), for x >= 0.
 Complex Fresnel(double x) {
+  if (std::isnan(x)) return {x, x};
   if (x > 1e17) return {0.5, 0.5};
   const double square = x * x;
-  if (!(x >= 1.8)) {
+  if (x < 1.8) {
     Complex term = x, sum = x;
     for (int k = 1; k < 40 && std::norm(term) > 1e-36 * square * square * square; ++k) {
       term = Complex(-term.imag(), term.real()) * (pi / 2 * square / k);

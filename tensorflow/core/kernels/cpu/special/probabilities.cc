@@ -58,7 +58,9 @@ double QuantileSlopeByFraction(double a, double x) {
 
 }  // namespace
 
-double LowerGamma(double a, double x) { return IncompleteGamma(a, x, false); }
+double LowerGamma(double a, double x) {
+  return x == 0 && a == 0 ? 0 : IncompleteGamma(a, x, false);
+}
 double UpperGamma(double a, double x) { return IncompleteGamma(a, x, true); }
 
 double GammaQuantileByShape(double a, double x) {
@@ -78,9 +80,10 @@ double LowerGammaByShape(double a, double x) {
 }
 
 double IncompleteBeta(double a, double b, double x) {
-  if (!(a > 0 && b > 0 && x >= 0 && x <= 1) || (std::isinf(a) && std::isinf(b))) return NAN;
+  const bool is_at_zero = a == 0 || b == INFINITY, is_at_one = b == 0 || a == INFINITY;
+  if (!(a >= 0 && b >= 0 && x >= 0 && x <= 1) || (is_at_zero && is_at_one)) return NAN;
   if (x == 0 || x == 1) return x;
-  if (std::isinf(a) || std::isinf(b)) return b > a;
+  if (is_at_zero || is_at_one) return is_at_zero;
   return boost::math::ibeta(a, b, x);
 }
 

@@ -1,0 +1,1 @@
+"""Quantized integers, and floats that are rounded as if they were."""
