@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..row import Row
-from . import eager, footprint, functions, keras_script, pipelines, saved_models, sweep
+from . import checkpoints, eager, footprint, functions, keras_script, pipelines, saved_models, sweep
 
 ROWS: dict[str, Row] = {
     row.name: row
@@ -13,6 +13,7 @@ ROWS: dict[str, Row] = {
         *pipelines.ROWS,
         *keras_script.ROWS,
         *saved_models.ROWS,
+        *checkpoints.ROWS,
         *footprint.ROWS,
         *sweep.ROWS,
     )

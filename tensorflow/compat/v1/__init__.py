@@ -56,6 +56,10 @@ from tensorflow.python.version_one.functions import where as where
 
 def __getattr__(name: str) -> object:
     """Finds a message class, which needs protobuf, or a name that today's API has too."""
+    if name in ("saved_model", "train"):
+        import importlib
+
+        return importlib.import_module(f"{__name__}.{name}")
     return _messages.find(name) or _names.top_level(name)
 
 

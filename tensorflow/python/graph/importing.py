@@ -21,6 +21,13 @@ def _release(suffix: str) -> None:
         raw._ReleaseSharedResources(suffix)
 
 
+def new_resource_suffix(owner: Any) -> str:
+    """Returns an ending for the names of tables, which then last as long as `owner` does."""
+    suffix = f"_load_{next(_loads)}"
+    weakref.finalize(owner, _release, suffix).atexit = False
+    return suffix
+
+
 def new_reader(graph_def: Any, confined_to: str | None = None, owner: Any = None) -> Any:
     """Returns a native reader, whose ops may do no I/O but read `confined_to` if that is given.
 

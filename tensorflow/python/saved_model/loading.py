@@ -172,7 +172,9 @@ def load(export_dir: Path, tags: Any = None, options: LoadOptions | None = None)
     export_dir, options = to_text(export_dir), options or LoadOptions()
     meta_graph = choose_meta_graph(folder.read_saved_model(export_dir), tags)
     if not meta_graph.HasField("object_graph_def"):
-        raise NotImplementedError(f"The model in {export_dir} is one of TensorFlow 1.")
+        from tensorflow.python.older_models import loading
+
+        return loading.load(export_dir, meta_graph, options)
     with _core.TraceScope(None):
         loader = _Loader(export_dir, meta_graph, options)
         root = loader.load()

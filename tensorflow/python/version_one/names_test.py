@@ -34,7 +34,7 @@ def test_values(compute, expected):
 def test_mistakes():
     with pytest.raises(ValueError, match="two values for `axis`"):
         v1.squeeze(IMAGE, 0, squeeze_dims=3)
-    for name in ("get_variable", "train"):
+    for name in ("get_variable", "metrics"):
         with pytest.raises(AttributeError, match=f"tf.compat.v1.{name} is not part of Rillflow"):
             getattr(v1, name)
 

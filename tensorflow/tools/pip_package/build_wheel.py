@@ -32,6 +32,8 @@ def _write_metadata(metadata: StandardMetadata, folder: Path) -> None:
         "Wheel-Version: 1.0\nGenerator: rillflow\nRoot-Is-Purelib: false\n"
         f"Tag: {python}-{python}-{PLATFORM}\n"
     )
+    scripts = "".join(f"{name} = {target}\n" for name, target in metadata.scripts.items())
+    (folder / "entry_points.txt").write_text(f"[console_scripts]\n{scripts}")
 
 
 def main(manifest_path: str, wheel_house: str) -> None:

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <random>
 #include <set>
 
 #include "tensorflow/core/formats/checkpoint/bundle_reader.h"
@@ -87,7 +88,10 @@ class InterruptionTest : public testing::TestWithParam<Fault> {
     EXPECT_EQ(std::set(loaded.begin(), loaded.end()), (std::set<int64_t>{1, 2}));
   }
 
-  const std::string directory_ = files::JoinPath(testing::TempDir(), "interrupted");
+  // In memory if possible, since there are thousands of syncs.
+  const std::string directory_ =
+      files::JoinPath(access("/dev/shm", W_OK) == 0 ? "/dev/shm" : testing::TempDir(),
+                      StrCat("interrupted-", std::random_device()()));
   const std::string prefix_ = directory_ + "/c";
 };
 

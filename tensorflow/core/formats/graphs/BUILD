@@ -6,14 +6,15 @@ PUBLIC = [
     "freezing.h",
     "graph_reader.h",
     "graph_writer.h",
+    "readable_ops.h",
 ]
 
 tf_cc_library(
     name = "graphs",
     srcs = glob(
         [
-            "*.cc",
-            "*.h",
+            "**/*.cc",
+            "**/*.h",
         ],
         exclude = PUBLIC,
     ),

@@ -46,6 +46,12 @@ Shape ArgumentShape(const FunctionProto* function, int index, const std::vector<
 // `example` is what a call passes, if that is known.
 ValueInfo ArgumentInfo(const ArgProto* argument, Shape shape, const Value& example) {
   if (tensorflow_OpDef_ArgDef_type(argument) == 0) {
+    // The functions that stand for TensorFlow 1's control flow leave it to their one call.
+    if (example && FromField(tensorflow_OpDef_ArgDef_type_attr(argument)).empty()) {
+      ValueInfo like(TensorType{example.dtype(), example.info().shape});
+      like.contents = example.info().contents;
+      return like;
+    }
     Throw(Code::kUnimplemented, "a function's argument must have a fixed dtype, but '",
           FromField(tensorflow_OpDef_ArgDef_name(argument)), "' has none");
   }

@@ -6,6 +6,7 @@ tf_cc_library(
     visibility = ["//tensorflow/core:ops_users"],
     deps = [
         "//tensorflow/core/formats:tensor_proto",
+        "//tensorflow/core/formats/graphs",
         "//tensorflow/core/runtime",
     ],
 )
