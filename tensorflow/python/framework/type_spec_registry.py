@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import re
 from collections.abc import Callable
 
@@ -38,6 +39,8 @@ def get_name(cls: type) -> str:
 
 def lookup(name: str) -> type:
     """Returns the class of a registered name, or raises `ValueError`."""
+    if name.startswith("tf.linalg."):
+        importlib.import_module("tensorflow.python.linear_operators.classes")
     if name not in _classes:
         raise ValueError(f"No TypeSpec has been registered with name {name!r}")
     return _classes[name]
