@@ -81,6 +81,11 @@ def vectorized_map(
     """
     from tensorflow.python.autograph.api import convert
 
+    if any(
+        hasattr(leaf, "row_splits") or hasattr(leaf, "dense_shape") for leaf in nest.flatten(elems)
+    ):
+        # The rows of their components are not their own rows.
+        raise NotImplementedError("tf.vectorized_map takes no ragged or sparse input: use map_fn.")
     flat = nest.flatten(elems, expand_composites=True)
     batches, count = _broadcast_rows([convert_to_tensor(x) for x in flat])
 

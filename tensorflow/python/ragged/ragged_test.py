@@ -95,6 +95,11 @@ def test_datasets_hold_ragged_rows(tmp_path):
     assert sorted([first, *(each.to_list() for each in restored)]) == sorted(rows)
 
 
+def test_vectorized_map_refuses_ragged_rows():
+    with pytest.raises(NotImplementedError, match="map_fn"):
+        tf.vectorized_map(tf.reduce_sum, tf.ragged.constant([[1, 2], [3]]))
+
+
 def test_printing(capsys):
     tf.function(lambda x: tf.print("got", x, output_stream=sys.stdout))(tf.ragged.range([8, 1]))
     assert capsys.readouterr().out == "got <tf.RaggedTensor [[0, 1, 2, ..., 5, 6, 7], [0]]>\n"
