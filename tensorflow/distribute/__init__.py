@@ -2,6 +2,7 @@
 
 from tensorflow.distribute import experimental as experimental
 from tensorflow.python.distribute.extended import StrategyExtended as StrategyExtended
+from tensorflow.python.distribute.one_device import MirroredStrategy as MirroredStrategy
 from tensorflow.python.distribute.one_device import OneDeviceStrategy as OneDeviceStrategy
 from tensorflow.python.distribute.options import InputContext as InputContext
 from tensorflow.python.distribute.options import InputOptions as InputOptions
@@ -17,7 +18,6 @@ from tensorflow.python.distribute.scopes import get_strategy as get_strategy
 from tensorflow.python.distribute.scopes import has_strategy as has_strategy
 from tensorflow.python.distribute.scopes import in_cross_replica_context as in_cross_replica_context
 from tensorflow.python.distribute.strategy import Strategy as Strategy
-from tensorflow.python.distribute.unsupported import MirroredStrategy as MirroredStrategy
 from tensorflow.python.distribute.unsupported import (
     MultiWorkerMirroredStrategy as MultiWorkerMirroredStrategy,
 )

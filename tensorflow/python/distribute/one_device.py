@@ -1,4 +1,4 @@
-"""`tf.distribute.OneDeviceStrategy`."""
+"""The strategies that have one replica, on a device of their own."""
 
 from __future__ import annotations
 
@@ -44,3 +44,19 @@ class OneDeviceStrategy(Strategy):
 
     def __init__(self, device: str) -> None:
         super().__init__(_OneDeviceExtended(self, device))
+
+
+class MirroredStrategy(Strategy):
+    """A replica on each of `devices`, by default the first CPU. Only one device is supported.
+
+    One replica has nothing to exchange, so `cross_device_ops` is never needed.
+    """
+
+    def __init__(self, devices: Sequence[Any] | None = None, cross_device_ops: Any = None) -> None:
+        first, *others = devices or ["/device:CPU:0"]
+        if others:
+            raise NotImplementedError(
+                f"MirroredStrategy supports only one device, but got {devices}. One CPU device "
+                "already uses all cores."
+            )
+        super().__init__(_OneDeviceExtended(self, getattr(first, "name", first)))

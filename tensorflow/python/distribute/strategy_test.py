@@ -77,8 +77,10 @@ def test_scopes_of_another_strategy():
 
 
 def test_other_strategies_say_that_they_are_missing():
-    with pytest.raises(NotImplementedError, match="MirroredStrategy is not supported"):
-        distribute.MirroredStrategy()
+    with pytest.raises(NotImplementedError, match="MultiWorkerMirroredStrategy is not supported"):
+        distribute.MultiWorkerMirroredStrategy()
+    with pytest.raises(NotImplementedError, match="only one device"):
+        distribute.MirroredStrategy(["CPU:0", "CPU:1"])
 
 
 def test_one_device_places_variables_and_ops():

@@ -15,10 +15,6 @@ class _UnsupportedStrategy(Strategy):
         )
 
 
-class MirroredStrategy(_UnsupportedStrategy):
-    """Not supported: replicas on several devices of one machine."""
-
-
 class MultiWorkerMirroredStrategy(_UnsupportedStrategy):
     """Not supported: replicas in several processes."""
 

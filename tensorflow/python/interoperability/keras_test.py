@@ -71,6 +71,13 @@ def test_ways_to_run(options):
     np.testing.assert_allclose(loss, np.mean((predictions - _Y) ** 2), rtol=1e-5)
 
 
+def test_fit_under_a_strategy():
+    with tf.distribute.MirroredStrategy().scope():
+        model = _linear_model()
+    model.fit(_X, _Y, batch_size=8, shuffle=False, verbose=0)
+    np.testing.assert_allclose(model.predict(_X, verbose=0), _X @ _descend(1), atol=1e-5)
+
+
 @pytest.mark.parametrize("policy", ["mixed_float16", "mixed_bfloat16"])
 def test_mixed_precision(policy):
     model = keras.Sequential([keras.Input((3,)), layers.Dense(1, dtype=policy)])
