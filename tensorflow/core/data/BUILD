@@ -9,6 +9,7 @@ tf_cc_library(
     deps = [
         "//tensorflow/core/formats:messages",
         "//tensorflow/core/formats:tensor_proto",
+        "//tensorflow/core/formats/limits",
         "//tensorflow/core/formats/records",
         "//tensorflow/core/kernels/cpu/random:philox",
         "//tensorflow/core/platform:file_system",

@@ -50,10 +50,10 @@ struct Batcher {
         if (Fits(row[i], batch[i])) [[likely]] {
           MoveElements(row[i], 0, row[i].size(), batch[i], count * row[i].size());
         } else if (mismatch.empty()) {
-          mismatch = StrCat("Cannot batch tensors with different shapes in component ", i,
-                            ". First element had shape ", batch[i].shape().Slice(1),
-                            " and element ", count, " had shape ", row[i].shape(),
-                            ". Use padded_batch or ragged_batch");
+          mismatch =
+              StrCat("Cannot batch tensors with different shapes in component ", i,
+                     ". First element had shape ", batch[i].shape().Slice(1), " and element ",
+                     count, " had shape ", row[i].shape(), ". Use padded_batch or ragged_batch");
         }
       }
     }
@@ -117,8 +117,9 @@ Tensor PadAndStack(const std::vector<Element>& rows, int component, const Shape&
                component, " is ", tensor, ", but is padded to ", padding.dtype(), wanted);
     for (int axis = 0; axis < tensor.rank(); ++axis) {
       if (wanted[axis] >= 0 && tensor.dim(axis) > wanted[axis]) {
-        Throw(Code::kDataLoss, "Attempted to pad to a smaller size than the input element: ",
-              tensor.shape(), " does not fit in ", wanted);
+        Throw(Code::kDataLoss,
+              "Attempted to pad to a smaller size than the input element: ", tensor.shape(),
+              " does not fit in ", wanted);
       }
       shape[axis] = std::max(shape[axis], tensor.dim(axis));
     }

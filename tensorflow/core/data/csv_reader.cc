@@ -25,7 +25,7 @@ class Rows {
   // False at the end. A malformed row is read whole, and has a `flaw`.
   bool Read() {
     do {
-      first_line = line_;
+      first_line = line_, start_ = stream_->offset();
       count = 0, flaw = nullptr, has_quotes_ = false;
       if (Look() == kEnd) return false;
       while (ReadField() == static_cast<uint8_t>(format_.delimiter)) continue;
@@ -69,6 +69,7 @@ class Rows {
           bytes, [=](char c) { return c == stop || c == quote || c == '\n' || c == '\r'; });
       field.append(bytes.begin(), end);
       stream_->Consume(end - bytes.begin() + (end != bytes.end()));
+      limit_.Check(*stream_, start_);
       if (end != bytes.end()) return static_cast<uint8_t>(*end);
     }
   }
@@ -94,7 +95,8 @@ class Rows {
     const size_t length = field.size();
     int found;
     while ((found = AppendRun(field, format_.delimiter)) == '"' && format_.has_quotes) {
-      flaw = "a field that is not quoted has a quote inside; use_quote_delim=False takes it as text";
+      flaw =
+          "a field that is not quoted has a quote inside; use_quote_delim=False takes it as text";
       field += '"';
     }
     if (is_quoted && field.size() > length) flaw = "a quote inside a quoted field must be doubled";
@@ -105,7 +107,9 @@ class Rows {
 
   std::unique_ptr<files::InputStream> stream_;
   const CsvFormat& format_;
+  const TextLimit limit_;
   int64_t line_ = 1;
+  int64_t start_ = 0;
   bool has_quotes_ = false;
 };
 
@@ -139,7 +143,8 @@ class CsvFile final : public Iterator {
     if (columns_.size() != wanted)
       Fail("Expect ", wanted, " fields but have ", columns_.size(), " in record");
     element.clear();
-    for (int64_t i = 0; i < wanted; ++i) element.push_back(Convert(columns_[i], format_.defaults[i]));
+    for (int64_t i = 0; i < wanted; ++i)
+      element.push_back(Convert(columns_[i], format_.defaults[i]));
     return true;
   }
 

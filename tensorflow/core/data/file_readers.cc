@@ -4,10 +4,13 @@
 #include "tensorflow/core/data/archive.h"
 #include "tensorflow/core/data/file_stages.h"
 #include "tensorflow/core/data/workers.h"
+#include "tensorflow/core/formats/limits/limits.h"
 #include "tensorflow/core/formats/records/records.h"
 
 namespace rillflow::data {
 namespace {
+
+constexpr char kLimitVariable[] = "RILLFLOW_MAX_RECORD_BYTES";
 
 using Stream = std::unique_ptr<files::InputStream>;
 
@@ -58,6 +61,7 @@ struct LineFile {
     if (std::exchange(is_lost, true)) return false;
     std::string& line = OnlyString(element);
     line.clear();
+    const int64_t start = stream->offset();
     for (size_t end = std::string::npos; end == std::string::npos;) {
       const std::string_view bytes = stream->Peek();
       if (bytes.empty() && line.empty()) return false;
@@ -65,6 +69,7 @@ struct LineFile {
       end = bytes.find(ending);
       line += bytes.substr(0, end);
       stream->Consume(std::min(end, bytes.size() - 1) + 1);
+      limit.Check(*stream, start);
     }
     if (line.find('\r') != std::string::npos) std::erase(line, '\r');
     is_lost = false;
@@ -77,6 +82,7 @@ struct LineFile {
 
   Stream stream;
   char ending;
+  TextLimit limit;
   bool is_lost = false;
 };
 
@@ -113,10 +119,18 @@ struct FixedLengthFile {
 
 }  // namespace
 
-Stage EachFile(std::vector<std::string> paths, std::function<IteratorPtr(const std::string&)> open) {
+Stage EachFile(std::vector<std::string> paths,
+               std::function<IteratorPtr(const std::string&)> open) {
   return {kUnknownCount, [paths = std::move(paths), open = std::move(open)](const Settings&) {
             return Box(FileChain{paths, open});
           }};
+}
+
+TextLimit::TextLimit() : bytes_(LimitFromEnvironment(kLimitVariable, 1 << 30)) {}
+
+void TextLimit::Fail(const files::InputStream& stream, int64_t start) const {
+  Throw(Code::kDataLoss, "oversized record at ", start, " in ", stream.path(), ": the limit is ",
+        bytes_, " bytes, which the environment variable ", kLimitVariable, " raises");
 }
 
 Stream OpenText(const std::string& path, const Files& files) {
@@ -153,7 +167,8 @@ Stage TextLines(Files files) {
 Stage FixedLengthRecords(Files files, int64_t header, int64_t length, int64_t footer) {
   RF_REQUIRE(length > 0 && header >= 0 && footer >= 0,
              "record_bytes must be positive, and header_bytes and footer_bytes not negative, but "
-             "they are ", length, ", ", header, " and ", footer);
+             "they are ",
+             length, ", ", header, " and ", footer);
   std::vector<std::string> paths = std::move(files.paths);
   return EachFile(std::move(paths), [=](const std::string& path) {
     auto stream = std::make_unique<files::InputStream>(path, files.compression, files.buffer_size);

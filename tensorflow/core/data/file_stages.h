@@ -23,6 +23,21 @@ Stage FixedLengthRecords(Files files, int64_t header, int64_t length, int64_t fo
 // Passes over a byte-order mark, and refuses a file that plainly holds no UTF-8 text.
 std::unique_ptr<files::InputStream> OpenText(const std::string& path, const Files& files);
 
+// Keeps a missing line break or closing quote from filling the memory.
+class TextLimit {
+ public:
+  TextLimit();
+  // For a line or a row that began at `start`.
+  void Check(const files::InputStream& stream, int64_t start) const {
+    if (stream.offset() - start > bytes_) Fail(stream, start);
+  }
+
+ private:
+  [[noreturn]] void Fail(const files::InputStream& stream, int64_t start) const;
+
+  int64_t bytes_;
+};
+
 // csv_reader.cc
 struct CsvFormat {
   bool has_header = false;

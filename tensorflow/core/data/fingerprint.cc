@@ -24,14 +24,13 @@ class Hasher {
   }
 
  private:
-  void AddText(std::string_view bytes) {
-    hash_ = FingerprintCat64(hash_, Fingerprint64(bytes));
-  }
+  void AddText(std::string_view bytes) { hash_ = FingerprintCat64(hash_, Fingerprint64(bytes)); }
   void AddNumber(int64_t number) { AddText({reinterpret_cast<char*>(&number), sizeof number}); }
 
   void AddTensor(const Tensor& tensor) {
     AddText(ToString(tensor));
-    if (kPlainData.contains(tensor.dtype())) return AddText({tensor.data<char>(), size_t(tensor.bytes())});
+    if (kPlainData.contains(tensor.dtype()))
+      return AddText({tensor.data<char>(), size_t(tensor.bytes())});
     for (int64_t i = 0; i < tensor.size(); ++i) {
       if (tensor.dtype() == DType::kString) {
         AddText(tensor.data<std::string>()[i]);

@@ -39,7 +39,8 @@ struct Slider {
     windows.clear();
     for (int i = 0; i < components.size(); ++i) {
       Element column;
-      for (uint64_t row = 0; row < buffer.size(); row += stride) column.push_back(buffer[row].at(i));
+      for (uint64_t row = 0; row < buffer.size(); row += stride)
+        column.push_back(buffer[row].at(i));
       windows.push_back(WindowTensor(std::move(column), {components[i]}));
     }
     const int64_t dropped = std::min<int64_t>(shift, buffer.size());
@@ -79,7 +80,8 @@ struct WindowGrouper {
       const int64_t found = KeyOf(key, element);
       if (!sizes.contains(found)) {
         const Element argument = {Tensor::Int(found, DType::kInt64)};
-        const int64_t size = window_size.Scalar(argument, DType::kInt64, "window_size_func").IntAt(0);
+        const int64_t size =
+            window_size.Scalar(argument, DType::kInt64, "window_size_func").IntAt(0);
         RF_REQUIRE(size > 0, "the window size must be greater than zero, but is ", size);
         sizes[found] = size;
       }

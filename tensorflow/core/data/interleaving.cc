@@ -214,16 +214,17 @@ Stage Interleave(DatasetRef input, ElementFunction function, int64_t cycle_lengt
                  int64_t block_length, std::optional<Parallelism> parallelism,
                  int64_t buffer_size) {
   const int64_t calls = parallelism ? parallelism->calls : kAutotune;
-  RF_REQUIRE(calls > 0 || calls == kAutotune, "num_parallel_calls must be greater than zero, but is ",
-             calls);
+  RF_REQUIRE(calls > 0 || calls == kAutotune,
+             "num_parallel_calls must be greater than zero, but is ", calls);
   if (cycle_length == kAutotune) {
     cycle_length = !parallelism ? NumThreads()
                    : calls > 0  ? std::min<int64_t>(calls, NumThreads())
                                 : CeilingOfRatio(NumThreads(), 2);
   } else {
     RF_REQUIRE(cycle_length > 0, "cycle_length must be greater than zero, but is ", cycle_length);
-    RF_REQUIRE(calls <= cycle_length, "num_parallel_calls must be at most cycle_length, but they are ",
-               calls, " and ", cycle_length);
+    RF_REQUIRE(calls <= cycle_length,
+               "num_parallel_calls must be at most cycle_length, but they are ", calls, " and ",
+               cycle_length);
   }
   RF_REQUIRE(block_length > 0, "block_length must be greater than zero, but is ", block_length);
   RF_REQUIRE(buffer_size > 0 || buffer_size == kAutotune,
@@ -238,7 +239,8 @@ Stage Choose(DatasetRef selector, std::vector<DatasetRef> inputs, bool stops_on_
   const Contents& choice = selector->components();
   RF_REQUIRE(choice.size() == 1 && choice[0] == TensorType(DType::kInt64, Shape()),
              "the choices must be int64 scalars, but are ", StrJoin(choice));
-  const int64_t endless = std::ranges::count(inputs, kInfinite, [](const DatasetRef& input) { return input->cardinality(); });
+  const int64_t endless = std::ranges::count(
+      inputs, kInfinite, [](const DatasetRef& input) { return input->cardinality(); });
   int64_t count = endless == inputs.size() ? selector->cardinality() : kUnknownCount;
   if (endless > 0 && !stops_on_empty && selector->cardinality() == kInfinite) count = kInfinite;
   return {count, [=](const Settings& settings) {

@@ -16,8 +16,8 @@ void CallWithoutEnding(const ElementFunction& function, const Element& first, co
     function.Call(first, second, results);
   } catch (const Error& error) {
     if (error.code() != Code::kOutOfRange) throw;
-    Throw(Code::kInvalidArgument, "Function invocation produced OutOfRangeError: ",
-          error.message());
+    Throw(Code::kInvalidArgument,
+          "Function invocation produced OutOfRangeError: ", error.message());
   }
 }
 
@@ -89,9 +89,10 @@ Stage ParallelMap(DatasetRef input, ElementFunction function, Parallelism parall
              "num_parallel_calls must be greater than zero, but is ", parallelism.calls);
   return {input->cardinality(), [=, traits = function.traits()](const Settings& settings) {
             Lookahead plan{
-                .transform = [function](const Element& argument, Element& result) {
-                  CallWithoutEnding(function, argument, {}, result);
-                },
+                .transform =
+                    [function](const Element& argument, Element& result) {
+                      CallWithoutEnding(function, argument, {}, result);
+                    },
                 .threads = ThreadsFor(parallelism.calls, traits, settings),
                 .keeps_order = parallelism.keeps_order.value_or(settings.is_deterministic),
                 .starts_at_once = (traits & kDoesIo) != 0};

@@ -135,9 +135,8 @@ Stage Listed(Element tensors, int64_t width) {
 
 Stage Slices(Element tensors) {
   const int64_t count = CountRows(tensors);
-  return IndexedStage(count, [tensors = std::move(tensors)](int64_t i, Element& out) {
-    ViewRow(tensors, i, out);
-  });
+  return IndexedStage(
+      count, [tensors = std::move(tensors)](int64_t i, Element& out) { ViewRow(tensors, i, out); });
 }
 
 Stage Generated(ElementFunction begin, ElementFunction next, ElementFunction finish) {

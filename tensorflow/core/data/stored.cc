@@ -125,7 +125,8 @@ class StoreSink final : public Sink {
 
   void Write(const Element& element) override {
     const int64_t shard =
-        store_.shard_of ? store_.shard_of->Scalar(element, DType::kInt64, "shard_func").IntAt(0) : 0;
+        store_.shard_of ? store_.shard_of->Scalar(element, DType::kInt64, "shard_func").IntAt(0)
+                        : 0;
     std::unique_ptr<RecordWriter>& writer = writers_[shard];
     if (!writer) {
       std::string name = StrCat(static_cast<uint64_t>(shard));
@@ -265,7 +266,8 @@ Stage Load(const Store& store, const Contents& components) {
 }
 
 Stage Snapshot(DatasetRef input, Store store) {
-  store.directory = JoinPath(store.directory, StrCat(Fingerprint(*input), "-", int(store.compression)));
+  store.directory =
+      JoinPath(store.directory, StrCat(Fingerprint(*input), "-", int(store.compression)));
   const auto find = [=]() -> DatasetRef {
     if (!files::Exists(JoinPath(store.directory, kMetadataName))) return nullptr;
     return Unnamed(Load(store, input->components()), input->components());

@@ -132,7 +132,7 @@ def is_dense(spec: Any) -> bool:
     return all(type(leaf) is TensorSpec for leaf in leaves(spec))
 
 
-def decoder(spec: Any) -> Callable[[list[Tensor]], Any]:
+def _decoder(spec: Any) -> Callable[[list[Tensor]], Any]:
     """Returns a quick equivalent of `decode` for one spec."""
     if type(spec) is TensorSpec:
         return lambda tensors: tensors[0]
@@ -143,6 +143,15 @@ def decoder(spec: Any) -> Callable[[list[Tensor]], Any]:
         places = [(key, numbers[key]) for key in spec]
         return lambda tensors: {key: tensors[place] for key, place in places}
     return lambda tensors: decode(spec, tensors)
+
+
+class Layout:
+    """What receiving elements of one spec needs, worked out once."""
+
+    def __init__(self, spec: Any) -> None:
+        self.spec = spec
+        self.types, self.shapes = output_attributes(spec).values()
+        self.decode = _decoder(spec)
 
 
 def batched(spec: Any, size: int | None) -> Any:

@@ -49,7 +49,9 @@ def _encode_leaf(spec: Any, value: Any) -> list[Tensor]:
     if isinstance(spec, TensorSpec):
         value = _coerced(value, spec.dtype)
         if not spec.shape.is_compatible_with(value.shape):
-            raise TypeError(f"A component has shape {value.shape}, where {spec.shape} was expected.")
+            raise TypeError(
+                f"A component has shape {value.shape}, where {spec.shape} was expected."
+            )
         return [value]
     if not spec.is_compatible_with(value):
         raise TypeError(f"A component does not fit {spec}.")

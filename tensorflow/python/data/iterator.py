@@ -34,9 +34,7 @@ class Iterator(Trackable, CompositeTensor):
     def __init__(self, resource: Tensor, element_spec: Any) -> None:
         self._iterator_resource = resource
         self._element_spec = element_spec
-        self._attributes = elements.output_attributes(element_spec)
-        self._types = self._attributes["output_types"]
-        self._decode = elements.decoder(element_spec)
+        self._layout = elements.Layout(element_spec)
         self._traced_calls = 0
 
     @classmethod
@@ -53,12 +51,20 @@ class Iterator(Trackable, CompositeTensor):
 
     def get_next(self) -> Any:
         """Returns the next element, or raises `OutOfRangeError` at the end."""
-        return self._decode(raw.IteratorGetNext(self._iterator_resource, **self._attributes))
+        layout = self._layout
+        return layout.decode(
+            raw.IteratorGetNext(self._iterator_resource, layout.types, layout.shapes)
+        )
 
     def get_next_as_optional(self) -> Optional:
         """Returns an optional that holds the next element, and is empty at the end."""
-        variant = raw.IteratorGetNextAsOptional(self._iterator_resource, **self._attributes)
-        return Optional(variant, self._element_spec, (self._attributes, self._decode))
+        layout = self._layout
+        variant = raw.IteratorGetNextAsOptional(
+            self._iterator_resource, layout.types, layout.shapes
+        )
+        optional = Optional(variant, self._element_spec)
+        optional._layout = layout
+        return optional
 
     def __iter__(self) -> Self:
         return self
@@ -73,8 +79,9 @@ class Iterator(Trackable, CompositeTensor):
                     "a `for` statement that AutoGraph converts, or `Dataset.reduce`."
                 )
             return self.get_next()
+        layout = self._layout
         try:
-            return self._decode(raw.IteratorGetNext(self._iterator_resource, self._types))
+            return layout.decode(raw.IteratorGetNext(self._iterator_resource, layout.types))
         except errors.OutOfRangeError:
             raise StopIteration from None
 

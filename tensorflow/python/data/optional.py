@@ -15,10 +15,10 @@ from tensorflow.python.framework.type_spec import TypeSpec
 class Optional(CompositeTensor):
     """Holds an element or nothing, which may be known only when a graph runs."""
 
-    def __init__(self, variant_tensor: Tensor, element_spec: Any, reading: Any = None) -> None:
-        """`reading` has the attributes and the decoder of `element_spec`, if they are at hand."""
+    _layout: elements.Layout | None = None
+
+    def __init__(self, variant_tensor: Tensor, element_spec: Any) -> None:
         self._variant = variant_tensor
-        self._reading = reading
         self._element_spec = element_spec
 
     @staticmethod
@@ -44,12 +44,12 @@ class Optional(CompositeTensor):
 
     def get_value(self, name: str | None = None) -> Any:
         """Returns the element, or raises `InvalidArgumentError` if there is none."""
-        spec = self._element_spec
-        attributes, decode = self._reading or (
-            elements.output_attributes(spec),
-            elements.decoder(spec),
-        )
-        return decode(raw.OptionalGetValue(self._variant, **attributes, name=name))
+        layout = self._layout
+        # Keras replaces the spec.
+        if layout is None or layout.spec is not self._element_spec:
+            layout = elements.Layout(self._element_spec)
+        tensors = raw.OptionalGetValue(self._variant, layout.types, layout.shapes, name=name)
+        return layout.decode(tensors)
 
     @property
     def _type_spec(self) -> OptionalSpec:

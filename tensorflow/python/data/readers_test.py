@@ -95,6 +95,15 @@ def test_fields_and_lines_may_straddle_buffers(write):
     assert lines == path.read_bytes().splitlines()
 
 
+def test_a_record_without_end_meets_a_limit(write, monkeypatch):
+    monkeypatch.setenv("RILLFLOW_MAX_RECORD_BYTES", "50")
+    path = write('a\n"' + "x" * 99 + "\nb\n")
+    for dataset in (tf.data.TextLineDataset(path), CsvDataset(path, [""]).map(lambda x: x)):
+        first, error = outcomes(dataset)
+        assert first == b"a"
+        assert "oversized record at 2" in error.message
+
+
 def test_make_csv_dataset_can_ignore_bad_rows(write):
     path = write("a,b\n1,2\n3\n4,5\n")
     (batch,) = outcomes(make_csv_dataset(path, 9, num_epochs=1, shuffle=False, ignore_errors=True))

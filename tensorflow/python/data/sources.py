@@ -148,7 +148,7 @@ class Sources(DatasetBase):
                 f"`choice_dataset` must hold int64 scalars, not {choice_dataset.element_spec}."
             )
         spec = elements.common_spec([dataset.element_spec for dataset in datasets])
-        stops = {"stop_on_empty_dataset": stop_on_empty_dataset}
+        stops: dict[str, Any] = {"stop_on_empty_dataset": stop_on_empty_dataset}
         return build("DirectedInterleaveDataset", spec, choice_dataset, list(datasets), **stops)
 
     @staticmethod
@@ -180,7 +180,9 @@ def _with_positive_weights(datasets: Sequence[Any], weights: Any) -> tuple[Seque
         weights = [1.0] * len(datasets)
     tensor = convert_to_tensor(weights)
     if not tensor.shape.is_compatible_with([len(datasets)]):
-        raise ValueError(f"There are {len(datasets)} datasets, but weights of shape {tensor.shape}.")
+        raise ValueError(
+            f"There are {len(datasets)} datasets, but weights of shape {tensor.shape}."
+        )
     if tensor.dtype not in (dtypes.float32, dtypes.float64):
         raise TypeError(f"`weights` must be float32 or float64, but are {tensor.dtype.name}.")
     known = tf.get_static_value(tensor)

@@ -96,7 +96,9 @@ class Transformations(DatasetBase):
             return self._calling("InterleaveDataset", spec, traced, *turns, name=name)
         sizes = *turns, int64(ahead, AUTOTUNE), int64(AUTOTUNE), int64(calls)
         order = order_attribute(in_order)
-        return self._calling("ParallelInterleaveDatasetV4", spec, traced, *sizes, name=name, **order)
+        return self._calling(
+            "ParallelInterleaveDatasetV4", spec, traced, *sizes, name=name, **order
+        )
 
     def filter(self, predicate: Any, name: str | None = None) -> Dataset:
         """Keeps the elements for which `predicate` returns true."""

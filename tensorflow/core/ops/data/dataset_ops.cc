@@ -92,7 +92,8 @@ void Orderings() {
   DatasetOp("ZipDataset(input_datasets: N * variant; OUTPUTS",
             [](Given a) { return Zip(a.Inputs("input_datasets")); });
   DatasetOp(
-      "DirectedInterleaveDataset(selector_input_dataset: variant, data_input_datasets: N * variant; "
+      "DirectedInterleaveDataset(selector_input_dataset: variant, data_input_datasets: N * "
+      "variant; "
       "output_types: list(type), output_shapes: list(shape), stop_on_empty_dataset: bool = false",
       [](Given a) {
         return Choose(a.Input("selector_input_dataset"), a.Inputs("data_input_datasets"),
@@ -113,7 +114,8 @@ void Stackings() {
   // One thread copies rows as fast as they come, so parallel calls are batches made ahead.
   DatasetOp(
       "ParallelBatchDataset(input_dataset: variant, batch_size: int64, num_parallel_calls: int64, "
-      "drop_remainder: bool; parallel_copy: bool = false, deterministic: string = 'default', OUTPUTS",
+      "drop_remainder: bool; parallel_copy: bool = false, deterministic: string = 'default', "
+      "OUTPUTS",
       [](Given a) { return Prefetch(a.Inner(BatchOf(a), a.Components()), a.Parallel().calls); });
   DatasetOp(
       "PaddedBatchDatasetV2(input_dataset: variant, batch_size: int64, padded_shapes: N * int64, "

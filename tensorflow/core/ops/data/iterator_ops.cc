@@ -154,8 +154,9 @@ RF_OP_FAMILY(Iterators) {
            });
   Consumer(StrCat("IteratorGetNext(iterator: resource; ", kTypes, kElement), ElementShapes,
            GetNextCpu);
-  Consumer(StrCat("IteratorGetNextAsOptional(iterator: resource; ", kTypes, ") -> optional: variant"),
-           ScalarOutputs, GetOptionalCpu);
+  Consumer(
+      StrCat("IteratorGetNextAsOptional(iterator: resource; ", kTypes, ") -> optional: variant"),
+      ScalarOutputs, GetOptionalCpu);
   Consumer("_SaveIterator(iterator: resource) -> state: string", ScalarOutputs,
            [](KernelContext& context) {
              context.set_output(0, Tensor::String(IteratorIn(context.input(0)).Save()));

@@ -58,9 +58,11 @@ class Sample:
         if sum(map(bool, names)) > 1 or not any(names[:1]):
             return
         for separator in _SEPARATORS.replace(self._delimiter, ""):
-            if separator in names[0] and all(
-                separator.encode() in b"".join(row) for row in rows if row
-            ) and not names[0].lower().startswith("sep="):
+            if (
+                separator in names[0]
+                and all(separator.encode() in b"".join(row) for row in rows if row)
+                and not names[0].lower().startswith("sep=")
+            ):
                 raise ValueError(
                     f"The fields of {path} seem to have another separator: try "
                     f"field_delim={separator!r}."
@@ -81,7 +83,9 @@ class Sample:
 
     def _records(self, width: int, header: bool, count: Any, is_lenient: bool) -> Iterator[Any]:
         for path in self.paths:
-            for line, fields in self._rows(path, None if count is None else count + header)[header:]:
+            for line, fields in self._rows(path, None if count is None else count + header)[
+                header:
+            ]:
                 if len(fields) == width:
                     yield fields
                 elif fields and not is_lenient:

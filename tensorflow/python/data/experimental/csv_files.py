@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from tensorflow.python.data.base import AUTOTUNE, build, int64
+from tensorflow.python.data.base import AUTOTUNE, as_paths, build, int64
 from tensorflow.python.data.dataset import Dataset
 from tensorflow.python.data.experimental.csv_columns import Sample
 from tensorflow.python.data.experimental.examples import in_epochs, with_label
-from tensorflow.python.data.base import as_paths
 from tensorflow.python.data.readers import compression_input
 from tensorflow.python.framework import dtypes
 from tensorflow.python.framework.conversion import convert_to_tensor
@@ -52,9 +51,7 @@ class CsvDataset(Dataset):
         files = as_paths(filenames), compression_input(compression_type), int64(buffer_size, 0)
         syntax = header, field_delim, use_quote_delim, na_value
         chosen, dropped = (int64([] if c is None else c) for c in (select_cols, exclude_cols))
-        self._become(build(
-            "CSVDatasetV2", spec, *files, *syntax, chosen, defaults, dropped)
-        )
+        self._become(build("CSVDatasetV2", spec, *files, *syntax, chosen, defaults, dropped))
 
 
 def _column_numbers(wanted: Sequence[Any], names: Sequence[str]) -> list[int]:
@@ -95,7 +92,7 @@ def make_csv_dataset(
     """Reads the matching CSV files into batches, each a dict from column names to vectors.
 
     The names come from the header and the dtypes from the first rows, unless they are given. With
-    `label_name`, an element is the other columns and that one. Without `num_epochs` there is no end.
+    `label_name`, an element is the other columns and that one. By default the epochs never end.
     """
     syntax = field_delim, use_quote_delim
     sample = Sample(file_pattern, *syntax, compression_type, encoding)
@@ -118,7 +115,9 @@ def make_csv_dataset(
     defaults = [_default(column) for column in column_defaults]
 
     def read(path: Tensor) -> Dataset:
-        rows = CsvDataset(path, defaults, compression_type, None, header, *syntax, na_value, numbers)
+        rows = CsvDataset(
+            path, defaults, compression_type, None, header, *syntax, na_value, numbers
+        )
         return rows.ignore_errors() if ignore_errors else rows
 
     def by_name(*columns: Tensor) -> Any:

@@ -7,10 +7,9 @@ from typing import Any
 
 import tensorflow as tf
 from tensorflow.python.data import elements
-from tensorflow.python.data.base import AUTOTUNE, build, int64, wrap
+from tensorflow.python.data.base import AUTOTUNE, as_paths, build, int64, wrap
 from tensorflow.python.data.dataset import Dataset
 from tensorflow.python.data.experimental.older_forms import Transformation
-from tensorflow.python.data.base import as_paths
 from tensorflow.python.data.readers import compression_input
 from tensorflow.python.data.tracing import INDEX, Traced, trace_with_state
 from tensorflow.python.framework import dtypes, raw
