@@ -125,14 +125,18 @@ void PoolCell(const Cells::Cell& cell, bool is_max, int64_t channels, const T* i
               T* __restrict output) {
   std::copy_n(input + cell.inputs[0], channels, output);
   for (int64_t pixel : cell.inputs.subspan(1)) {
+    const T* const values = input + pixel;
+    if (!is_max) {
+      for (int64_t c = 0; c < channels; ++c) output[c] += values[c];
+      continue;
+    }
     for (int64_t c = 0; c < channels; ++c) {
-      const T value = input[pixel + c];
-      output[c] = !is_max                                  ? output[c] + value
-                  : (value > output[c]) | (value != value) ? value
-                                                           : output[c];
+      const T value = values[c], old = output[c];
+      output[c] = (value > old) | (value != value) ? value : old;
     }
   }
-  for (int64_t c = 0; !is_max && c < channels; ++c) output[c] /= static_cast<T>(cell.inputs.size());
+  if (is_max) return;
+  for (int64_t c = 0; c < channels; ++c) output[c] /= static_cast<T>(cell.inputs.size());
 }
 
 void PoolCpu(KernelContext& context, bool is_max) {

@@ -21,26 +21,34 @@ T WrappingSum(T a, T b) {
   return a + b;
 }
 
-// The winner is the first NaN, or else the first maximum. A window of padding alone has none.
+// The winner is the first NaN, or else the first maximum.
+template <typename T, bool kHasFilter, bool kReports>
+void Challenge(const T* input, const T* filter, int64_t channels, bool is_first, int64_t origin,
+               T* __restrict best, int64_t* __restrict positions) {
+  for (int64_t c = 0; c < channels; ++c) {
+    const T value = kHasFilter ? WrappingSum(input[c], filter[c]) : input[c], old = best[c];
+    const bool wins = is_first | (!(value <= old) & (old == old));
+    best[c] = wins ? value : old;
+    if constexpr (kReports) positions[c] ^= (positions[c] ^ (origin + c)) & -int64_t{wins};
+  }
+}
+
+// A window of padding alone has no winner.
 template <typename T>
 void SearchRun(const cpu::PixelRun& run, const T* input, const T* filter, Report report, T* maxima,
                int64_t* positions) {
+  const auto challenge = !filter     ? Challenge<T, false, true>
+                         : positions ? Challenge<T, true, true>
+                                     : Challenge<T, true, false>;
   for (int64_t pixel = 0; pixel < run.pixels; ++pixel) {
     const int64_t target = run.target + pixel * run.target_step;
-    T* __restrict best = maxima + target;
-    std::fill_n(best, run.channels, std::numeric_limits<T>::lowest());
+    std::fill_n(maxima + target, run.channels, std::numeric_limits<T>::lowest());
     if (positions) std::fill_n(positions + target, run.channels, -1);
     for (const cpu::Tap& tap : run.taps) {
       const int64_t source = tap.source + pixel * run.source_step;
-      const int64_t origin = report == Report::kSource ? source : tap.weight;
-      const bool is_first = &tap == run.taps.data();
-      for (int64_t c = 0; c < run.channels; ++c) {
-        const T value =
-            filter ? WrappingSum(input[source + c], filter[tap.weight + c]) : input[source + c];
-        const bool wins = is_first | (!(value <= best[c]) & (best[c] == best[c]));
-        best[c] = wins ? value : best[c];
-        if (positions) positions[target + c] = wins ? origin + c : positions[target + c];
-      }
+      challenge(input + source, filter ? filter + tap.weight : nullptr, run.channels,
+                &tap == run.taps.data(), report == Report::kSource ? source : tap.weight,
+                maxima + target, positions ? positions + target : nullptr);
     }
   }
 }

@@ -14,27 +14,29 @@ int64_t CheckPair(const ShapeContext& context) {
   return MergeDims(CheckParts(context).rank, CheckParts(context, {3}).rank, "the ranks");
 }
 
-// The places at which either of two tensors has an entry.
-struct Union {
-  explicit Union(const KernelContext& context)
-      : a(ReadEntries(context)),
-        b(ReadEntries(context, {3})),
-        indices(JoinRows(a.indices, b.indices)),
-        groups(indices, FirstColumns(a.rank())) {
-    RF_REQUIRE(a.shape == b.shape, "the shapes must be equal, but are ", Bracketed(a.shape),
-               " and ", Bracketed(b.shape));
-    indices = TakeRows(indices, groups.Leaders());
-  }
+// The same tensor with its entries in order, and those at one place added up.
+Entries Canonical(const Entries& entries) {
+  if (FirstOutOfOrder(entries.indices) == entries.size()) return entries;
+  const Groups groups(entries.indices, FirstColumns(entries.rank()));
+  Tensor sums(entries.values.dtype(), {groups.size()});
+  ReduceSegments(Reducer::kSum, entries.values, groups.Ids(), EmptySegment::kZero, sums);
+  return {TakeRows(entries.indices, groups.Leaders()), sums, entries.shape};
+}
 
-  Tensor Spread(const Tensor& values, const Tensor& ids) const {
-    Tensor sums(values.dtype(), {groups.size()});
-    ReduceSegments(Reducer::kSum, values, ids, EmptySegment::kZero, sums);
-    return sums;
+// Applies an elementwise op wherever either operand has an entry.
+struct Union {
+  Union(const KernelContext& context, std::string_view op)
+      : a(Canonical(ReadEntries(context))),
+        b(Canonical(ReadEntries(context, {3}))),
+        merged(a.indices, b.indices) {
+    RF_REQUIRE(a.shape == b.shape, "the shapes must be equal, but are ", Bracketed(a.shape), " and ",
+               Bracketed(b.shape));
+    values = Compute(op, {TakeRows(a.values, merged.sources[0]), TakeRows(b.values, merged.sources[1])});
   }
 
   const Entries a, b;
-  Tensor indices;
-  const Groups groups;
+  const Merged merged;
+  Tensor values;
 };
 
 void AddShape(ShapeContext& context) {
@@ -43,9 +45,8 @@ void AddShape(ShapeContext& context) {
 }
 
 void AddCpu(KernelContext& context) {
-  const Union both(context);
-  Entries sum{both.indices, both.Spread(JoinRows(both.a.values, both.b.values), both.groups.Ids()),
-              both.a.shape};
+  const Union both(context, "AddV2");
+  Entries sum{both.merged.coordinates, both.values, both.a.shape};
   if (const double threshold = context.input(6).DoubleAt(0); threshold > 0) {
     const Tensor wide = Converted(sum.values, DType::kComplex128);
     const double* parts = wide.data<double>();
@@ -53,7 +54,7 @@ void AddCpu(KernelContext& context) {
     for (int64_t i = 0; i < sum.size(); ++i) {
       // Only what was added up can cancel.
       const bool is_small = std::hypot(parts[2 * i], parts[2 * i + 1]) < threshold;
-      if (!is_small || both.groups[i].size() == 1) kept.push_back(i);
+      if (!is_small || both.merged.sources[0][i] < 0 || both.merged.sources[1][i] < 0) kept.push_back(i);
     }
     sum = sum.Take(kept);
   }
@@ -113,13 +114,9 @@ void Extreme(std::string_view op) {
         context.set_output_shape(1, {kUnknownDim});
       })
       .Cpu([op](KernelContext& context) {
-        const Union both(context);
-        const Tensor ids = both.groups.Ids();
-        const int64_t split = both.a.size();
-        context.set_output(0, both.indices);
-        context.set_output(
-            1, Compute(op, {both.Spread(both.a.values, ids.View(0, {split})),
-                            both.Spread(both.b.values, ids.View(split, {both.b.size()}))}));
+        const Union both(context, op);
+        context.set_output(0, both.merged.coordinates);
+        context.set_output(1, both.values);
       })
       .Grad(ExtremeGrad, kSaveInputs | kSaveOutputs);
 }

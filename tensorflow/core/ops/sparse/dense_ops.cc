@@ -32,7 +32,7 @@ void ToDenseCpu(KernelContext& context) {
   entries.RequireInBounds();
   if (context.attr("validate_indices").as_bool()) entries.RequireOrdered();
   Fill(context.input(3), output);
-  const Tensor places = RowNumbersOfCoordinates(indices, output.shape(), BadIndices::kError);
+  const Tensor places = entries.FlatPositions();
   ScatterRows(entries.values, places, nullptr, output.size(), output);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tensorflow/core/kernels/cpu/movement/indexed_rows.h"
+#include "tensorflow/core/platform/thread_pool.h"
 
 namespace rillflow::sparse {
 
@@ -23,27 +24,47 @@ void SetPartShapes(ShapeContext& context, Sizes sizes, Place place) {
 }
 
 const Entries& Entries::RequireInBounds() const {
-  for (int64_t i = 0; i < size(); ++i) {
-    const IntSpan index = (*this)[i];
-    bool inside = true;
-    for (int axis = 0; axis < rank(); ++axis)
-      inside &= index[axis] >= 0 && index[axis] < shape[axis];
-    RF_REQUIRE(inside, "indices[", i, "] = ", Bracketed(index),
-               " is out of bounds: need 0 <= index < ", Bracketed(shape));
+  // In a first pass without branches, a sign bit shows an index that is negative or too large.
+  uint64_t signs = 0;
+  const uint64_t* const data = indices.data<uint64_t>();
+  const int64_t total = indices.size(), width = rank();
+  for (int64_t start = 0; start < total; start += 1024 * width) {
+    const int64_t end = std::min(total, start + 1024 * width);
+    for (int axis = 0; axis < width; ++axis) {
+      const uint64_t last = shape[axis] - 1;
+      for (int64_t i = start + axis; i < end; i += width) signs |= data[i] | (last - data[i]);
+    }
+  }
+  for (int64_t i = 0; signs >> 63 && i < size(); ++i) {
+    for (int axis = 0; axis < rank(); ++axis) {
+      RF_REQUIRE((*this)[i][axis] >= 0 && (*this)[i][axis] < shape[axis], "indices[", i, "] = ",
+                 Bracketed((*this)[i]), " is out of bounds: need 0 <= index < ", Bracketed(shape));
+    }
   }
   return *this;
 }
 
 const Entries& Entries::RequireOrdered() const {
-  for (int64_t i = 1; i < size(); ++i) {
-    const IntSpan last = (*this)[i - 1], index = (*this)[i];
-    if (std::ranges::lexicographical_compare(last, index)) continue;
-    Throw(Code::kInvalidArgument, "indices[", i, "] = ", Bracketed(index),
-          std::ranges::equal(last, index)
-              ? " is repeated"
-              : " is out of order. tf.sparse.reorder puts indices in row-major order");
-  }
+  const int64_t i = FirstOutOfOrder(indices);
+  RF_REQUIRE(i == size(), "indices[", i, "] = ", Bracketed((*this)[i]),
+             std::ranges::equal((*this)[i - 1], (*this)[i])
+                 ? " is repeated"
+                 : " is out of order. tf.sparse.reorder puts indices in row-major order");
   return *this;
+}
+
+Tensor Entries::FlatPositions() const {
+  Tensor positions(DType::kInt64, {size()});
+  if (size() == 0) return positions;
+  const Dims strides = Strides(shape);
+  ParallelFor(size(), GrainForCost(2 * rank()), [&](int64_t begin, int64_t end) {
+    const int64_t* index = (*this)[begin].data();
+    int64_t* __restrict next = positions.mutable_data<int64_t>() + begin;
+    for (int64_t i = begin, width = rank(), stride = width ? strides[0] : 0; i < end; ++i, index += width) {
+      *next++ = width == 2 ? index[0] * stride + index[1] : FlatPosition({index, 1ul * width}, strides);
+    }
+  });
+  return positions;
 }
 
 Entries Entries::Take(IntSpan positions) const {

@@ -37,6 +37,9 @@ struct Entries {
   const Entries& RequireInBounds() const;
   const Entries& RequireOrdered() const;
 
+  // The row-major position of each entry, which must be in bounds.
+  Tensor FlatPositions() const;
+
   // The entries at `positions`, with indices of their own that the caller may change.
   Entries Take(IntSpan positions) const;
 

@@ -60,11 +60,11 @@ void ReshapeCpu(KernelContext& context) {
   context.set_output(1, AsVector(shape));
   int64_t* const output = context.output(0).mutable_data<int64_t>();
   if (entries.RequireInBounds().size() == 0) return;
-  const Dims strides = Strides(entries.shape);
+  const Tensor positions = entries.FlatPositions();
   const int rank = shape.size();
   ParallelFor(entries.size(), GrainForCost(16 * rank), [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end && rank > 0; ++i) {
-      int64_t position = FlatPosition(entries[i], strides);
+      int64_t position = positions.data<int64_t>()[i];
       for (int axis = rank - 1; axis > 0; position /= shape[axis--]) {
         output[i * rank + axis] = position % shape[axis];
       }
@@ -98,6 +98,11 @@ void FillCpu(KernelContext& context) {
   for (int64_t row = 0; row < rows; ++row) {
     is_empty[row] = next[row + 1] == 0;
     next[row + 1] += next[row] + is_empty[row];
+  }
+  if (next[rows] == count && FirstOutOfOrder(entries.indices) == count) {
+    std::iota(places, places + count, 0);
+    context.set_output(0, entries.indices);
+    return context.set_output(1, entries.values);
   }
   Positions sources(next[rows], -1);
   for (int64_t i = 0; i < count; ++i) sources[places[i] = next[entries[i][0]]++] = i;

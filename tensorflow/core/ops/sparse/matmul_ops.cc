@@ -25,11 +25,9 @@ void ProductCpu(KernelContext& context) {
   const Adjoints adjoint(context);
   const Entries a = ReadEntries(context).RequireInBounds();
   const DType dtype = a.values.dtype();
-  Positions picks(a.size()), targets(a.size());
-  for (int64_t i = 0; i < a.size(); ++i) {
-    targets[i] = a[i][adjoint.a];
-    picks[i] = a[i][!adjoint.a];
-  }
+  const Tensor columns = Compute("Transpose", {a.indices, Tensor::Ints(Dims{1, 0})});
+  const IntSpan targets = AsSpan(columns).subspan(adjoint.a * a.size(), a.size());
+  const IntSpan picks = AsSpan(columns).subspan(!adjoint.a * a.size(), a.size());
   Tensor weights = Converted(a.values, kHalves.contains(dtype) ? DType::kFloat32 : dtype);
   if (adjoint.a && kComplex.contains(dtype)) weights = Compute("Conj", {weights});
   Tensor b = context.input(3);

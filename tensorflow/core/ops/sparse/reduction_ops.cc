@@ -53,11 +53,7 @@ OpDef& ToDense(std::string_view name, Reducer reducer, DTypeSet types) {
       .Shape([](ShapeContext& context) { context.set_output_shape(0, ReducedShape(context)); })
       .Cpu([reducer](KernelContext& context) {
         const Entries entries = Project(context);
-        const Tensor &output = context.output(), ids(DType::kInt64, {entries.size()});
-        const Dims strides = Strides(entries.shape);
-        for (int64_t i = 0; i < entries.size(); ++i) {
-          ids.mutable_data<int64_t>()[i] = FlatPosition(entries[i], strides);
-        }
+        const Tensor &output = context.output(), ids = entries.FlatPositions();
         ReduceSegments(reducer, entries.values, ids, EmptySegment::kZero,
                        output.Reshaped({output.size()}));
       });

@@ -8,6 +8,7 @@ tf_cc_library(
     hdrs = glob(["*.h"]),
     deps = [
         "//tensorflow/core/framework:tensor",
+        "//tensorflow/core/kernels/cpu/movement",
         "//tensorflow/core/platform",
     ],
 )

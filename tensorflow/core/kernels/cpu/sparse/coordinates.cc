@@ -31,10 +31,12 @@ struct KeyedRow {
   int64_t row;
 };
 
+using KeyedRows = std::vector<KeyedRow, CachedAllocator<KeyedRow>>;
+
 // A stable sort by the low `bits` bits of the keys.
-void RadixSort(std::vector<KeyedRow>& rows, int bits) {
+void RadixSort(KeyedRows& rows, int bits) {
   constexpr int kDigit = 11, kMask = (1 << kDigit) - 1;
-  std::vector<KeyedRow> sorted(rows.size());
+  KeyedRows sorted(rows.size());
   for (int shift = 0; shift < bits; shift += kDigit) {
     int64_t places[kMask + 2] = {};
     for (const KeyedRow& row : rows) ++places[(row.key >> shift & kMask) + 1];
@@ -46,7 +48,7 @@ void RadixSort(std::vector<KeyedRow>& rows, int bits) {
 
 // Packs as many of the last columns as fit into a key, sorts by it, and goes on with the others.
 void SortByKeys(const RowOrder& table, IntSpan columns, Positions& order) {
-  std::vector<KeyedRow> rows(order.size());
+  KeyedRows rows(order.size());
   for (size_t i = 0; i < order.size(); ++i) rows[i] = {0, order[i]};
   int used = 0;
   for (int64_t c = columns.size(); c-- > 0;) {
@@ -68,7 +70,49 @@ void SortByKeys(const RowOrder& table, IntSpan columns, Positions& order) {
   for (size_t i = 0; i < order.size(); ++i) order[i] = rows[i].row;
 }
 
+// Calls body(width), with a constant for a matrix's coordinates, so that its loops unroll.
+template <typename Body>
+auto WithWidth(int width, Body body) {
+  return width == 2 ? body(std::integral_constant<int, 2>()) : body(width);
+}
+
 }  // namespace
+
+int64_t FirstOutOfOrder(const Tensor& coordinates) {
+  const int64_t *rows = coordinates.data<int64_t>(), count = coordinates.dim(0);
+  return WithWidth(coordinates.dim(1), [&](auto width) {
+    for (int64_t i = 1; i < count; ++i) {
+      if (!Precedes(rows + (i - 1) * width, rows + i * width, width)) return i;
+    }
+    return count;
+  });
+}
+
+Merged::Merged(const Tensor& first, const Tensor& second) {
+  const int64_t rows_a = first.dim(0), rows_b = second.dim(0), most = AddDims(rows_a, rows_b);
+  const Tensor room(DType::kInt64, {most, first.dim(1)});
+  for (Positions& numbers : sources) numbers.resize(most);
+  const int64_t count = WithWidth(first.dim(1), [&](auto width) {
+    const int64_t *rows_of_a = first.data<int64_t>(), *rows_of_b = second.data<int64_t>();
+    int64_t *output = room.mutable_data<int64_t>(), *from_a = sources[0].data(), *from_b = sources[1].data();
+    int64_t i = 0, j = 0, next = 0;
+    const auto take = [&](int64_t in_a, int64_t in_b) {
+      const int64_t* candidates[] = {rows_of_b + j * width, rows_of_a + i * width};
+      for (int axis = 0; axis < width; ++axis) *output++ = candidates[in_a][axis];
+      from_a[next] = i | (in_a - 1);
+      from_b[next++] = j | (in_b - 1);
+      i += in_a, j += in_b;
+    };
+    while (i < rows_a && j < rows_b) {
+      const int64_t *a = rows_of_a + i * width, *b = rows_of_b + j * width;
+      take(!Precedes(b, a, width), !Precedes(a, b, width));
+    }
+    while (i < rows_a || j < rows_b) take(i < rows_a, j < rows_b);
+    return next;
+  });
+  for (Positions& numbers : sources) numbers.resize(count);
+  coordinates = room.View(0, {count, first.dim(1)});
+}
 
 Dims FirstColumns(int64_t count) {
   Dims columns(count);
@@ -95,6 +139,7 @@ Positions SortedOrder(const Tensor& coordinates, IntSpan columns) {
 Groups::Groups(const Tensor& coordinates, IntSpan columns)
     : order(SortedOrder(coordinates, columns)) {
   const RowOrder less(coordinates, columns);
+  starts.reserve(order.size() + 1);
   for (size_t i = 0; i < order.size(); ++i) {
     if (i == 0 || less(order[i - 1], order[i])) starts.push_back(i);
   }

@@ -4,10 +4,39 @@
 #include <vector>
 
 #include "tensorflow/core/framework/tensor.h"
+#include "tensorflow/core/platform/allocator.h"
 
 namespace rillflow {
 
-using Positions = std::vector<int64_t>;
+// Lets a vector use the tensors' cached memory, since fresh pages cost more than a pass over them.
+template <typename T>
+struct CachedAllocator {
+  using value_type = T;
+  T* allocate(size_t count) { return static_cast<T*>(Allocate(ArrayBytes(count, sizeof(T)))); }
+  void deallocate(T* data, size_t count) { Deallocate(data, count * sizeof(T)); }
+  bool operator==(const CachedAllocator&) const = default;
+};
+
+using Positions = std::vector<int64_t, CachedAllocator<int64_t>>;
+
+// Compares two rows of `width` coordinates in row-major order, without a branch to mispredict.
+inline bool Precedes(const int64_t* a, const int64_t* b, int width) {
+  bool less = false;
+  for (int i = width; i-- > 0;) less = (a[i] < b[i]) | ((a[i] == b[i]) & less);
+  return less;
+}
+
+// The first row that does not come after the one before it, or else the number of rows.
+int64_t FirstOutOfOrder(const Tensor& coordinates);
+
+// The rows that either of two ordered matrices has, in order.
+struct Merged {
+  Merged(const Tensor& first, const Tensor& second);
+
+  Tensor coordinates;
+  // The number of each row in the first and in the second matrix, or -1.
+  Positions sources[2];
+};
 
 // The columns 0, 1, ..., count - 1.
 Dims FirstColumns(int64_t count);

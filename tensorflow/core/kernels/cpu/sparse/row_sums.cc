@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <vector>
 
 #include "tensorflow/core/framework/element_types.h"
+#include "tensorflow/core/kernels/cpu/movement/indexed_rows.h"
+#include "tensorflow/core/kernels/cpu/sparse/coordinates.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
 namespace rillflow {
@@ -23,8 +24,7 @@ using Total = std::conditional_t<std::is_integral_v<T>, uint64_t, Widened<T>>;
 // Some columns of one output row.
 struct RowPart {
   const RowTerms& terms;
-  // The terms' numbers are order[begin] to order[end - 1], or begin to end - 1 without an order.
-  const int64_t* order;
+  // Its terms.
   int64_t begin, end;
   int64_t stride, width;
   const void* source;
@@ -33,14 +33,19 @@ struct RowPart {
 
 template <typename T>
 void AddBlock(const RowPart& part, int64_t begin, int64_t end, Total<T>* __restrict sums) {
-  const auto term = [&](int64_t i) { return part.order ? part.order[i] : i; };
   const auto row = [&](int64_t i) {
-    return static_cast<const T*>(part.source) + part.terms.picks[term(i)] * part.stride;
+    return static_cast<const T*>(part.source) + part.terms.picks[i] * part.stride;
   };
   const auto weight = [&](int64_t i) -> Total<T> {
-    return part.terms.weights ? part.terms.weights.data<Widened<T>>()[term(i)] : Widened<T>(1);
+    return part.terms.weights ? part.terms.weights.data<Widened<T>>()[i] : Widened<T>(1);
   };
   const int64_t width = part.width, count = part.terms.picks.size();
+  if (width == 1) {
+    Total<T> sum{};
+    for (int64_t i = begin; i < end; ++i) sum += weight(i) * Total<T>(*row(i));
+    *sums = sum;
+    return;
+  }
   std::fill_n(sums, width, Total<T>{});
   int64_t i = begin;
   // Two terms at a time halve the traffic to the sums.
@@ -91,20 +96,32 @@ void SumRows(const Tensor& source, const RowTerms& terms, const Tensor& output) 
     }
   });
   const int64_t rows = output.dim(0), width = output.size() / rows, count = terms.targets.size();
-  std::vector<int64_t> starts(rows + 1), order;
-  for (int64_t target : terms.targets) ++starts[target + 1];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  if (!std::is_sorted(terms.targets.begin(), terms.targets.end())) {
-    std::vector<int64_t> next = starts;
-    order.resize(count);
-    for (int64_t i = 0; i < count; ++i) order[next[terms.targets[i]]++] = i;
+  Positions starts(rows + 1), picks;
+  RowTerms sorted = terms;
+  if (std::ranges::is_sorted(terms.targets)) {
+    for (int64_t i = 0; i < count; ++i) starts[terms.targets[i] + 1] = i + 1;
+    for (int64_t row = 0; row < rows; ++row) starts[row + 1] = std::max(starts[row + 1], starts[row]);
+  } else {
+    for (int64_t target : terms.targets) ++starts[target + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    Positions next = starts;
+    const Tensor places(DType::kInt64, {count});
+    picks.resize(count);
+    for (int64_t i = 0; i < count; ++i) {
+      picks[places.mutable_data<int64_t>()[i] = next[terms.targets[i]]++] = terms.picks[i];
+    }
+    sorted.picks = picks;
+    if (terms.weights) {
+      sorted.weights = Tensor(terms.weights.dtype(), {count});
+      ScatterRows(terms.weights, places, nullptr, count, sorted.weights);
+    }
   }
   const int64_t tiles = (width + kTile - 1) / kTile, bytes = DTypeSize(output.dtype());
   const int64_t grain = GrainForCost((count / rows + 1) * (std::min(width, kTile) + 8));
   ParallelFor(rows * tiles, grain, [&](int64_t begin, int64_t end) {
     for (int64_t task = begin; task < end; ++task) {
       const int64_t row = task / tiles, column = task % tiles * kTile;
-      sum({terms, order.empty() ? nullptr : order.data(), starts[row], starts[row + 1], width,
+      sum({sorted, starts[row], starts[row + 1], width,
            std::min(kTile, width - column), source.data<char>() + column * bytes,
            output.mutable_data<char>() + (row * width + column) * bytes});
     }
