@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import builtins
+import importlib
 from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
+
+from tensorflow.python.framework.static_value import StaticValue
 
 # By their numbers in the DataType enum of saved files, from 1: the name, the kind, and the bytes
 # per element. Kinds are NumPy's letters, with "q" for quantized and "O" for opaque handles.
@@ -37,7 +40,7 @@ _DESCRIPTIONS = (
 )
 
 
-class DType:
+class DType(StaticValue):
     """The type of a tensor's elements. There is one instance for each type."""
 
     _type_enum: int
@@ -143,6 +146,20 @@ class DType:
     def most_specific_common_supertype(self, types: Iterable[Any]) -> DType | None:
         """This type if all of `types` equal it, and otherwise None."""
         return self if all(self == other for other in types) else None
+
+    @classmethod
+    def experimental_type_proto(cls) -> Any:
+        """Returns the class of the message that `experimental_as_proto` gives."""
+        return importlib.import_module("tensorflow.core.framework.types_pb2").SerializedDType
+
+    def experimental_as_proto(self) -> Any:
+        """Returns this dtype as a `SerializedDType`."""
+        return self.experimental_type_proto()(datatype=self._type_enum)
+
+    @classmethod
+    def experimental_from_proto(cls, proto: Any) -> DType:
+        """Returns the dtype in a `SerializedDType`."""
+        return DType(proto.datatype)
 
     def __eq__(self, other: object) -> builtins.bool:
         if type(other) is DType:

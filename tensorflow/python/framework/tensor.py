@@ -27,6 +27,10 @@ class Tensor(_core.TensorBase, Operand):
         """Adds to what is statically known of the shape. A conflict is a ValueError."""
         _core.refine_shape(self, shape)
 
+    def eval(self, feed_dict: Any = None, session: Any = None) -> Any:
+        """Computes a symbolic tensor in a session. An eager tensor has `numpy` instead."""
+        raise NotImplementedError("An eager tensor has no eval(). Use numpy() to get its data.")
+
     def ref(self) -> Reference:
         """Returns a key for this tensor, for use in sets and dicts."""
         return Reference(self, self._id)

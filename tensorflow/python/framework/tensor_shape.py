@@ -10,6 +10,7 @@ from typing import Any
 from tensorflow.python.framework.dimension import Dimension as Dimension
 from tensorflow.python.framework.dimension import as_size
 from tensorflow.python.framework.dimension import dimension_value as dimension_value
+from tensorflow.python.framework.static_value import StaticValue
 
 
 def _parse(dims: Any) -> tuple[int | None, ...] | None:
@@ -37,7 +38,7 @@ def _make(dims: tuple[int | None, ...] | None) -> TensorShape:
     return shape
 
 
-class TensorShape:
+class TensorShape(StaticValue):
     """What is known about the shape of a tensor.
 
     `TensorShape([2, None])` has an unknown size, and `TensorShape(None)` an unknown rank.
@@ -70,12 +71,26 @@ class TensorShape:
 
     def as_proto(self) -> Any:
         """Returns this shape as a `TensorShapeProto`."""
-        schema = importlib.import_module("tensorflow.core.framework.tensor_shape_pb2")
+        message = self.experimental_type_proto()
         if self._dims is None:
-            return schema.TensorShapeProto(unknown_rank=True)
-        return schema.TensorShapeProto(
+            return message(unknown_rank=True)
+        return message(
             dim=[{"size": -1 if size is None else size} for size in self._dims]
         )
+
+    def experimental_as_proto(self) -> Any:
+        """The same as `as_proto`."""
+        return self.as_proto()
+
+    @classmethod
+    def experimental_type_proto(cls) -> Any:
+        """Returns the class `TensorShapeProto`."""
+        return importlib.import_module("tensorflow.core.framework.tensor_shape_pb2").TensorShapeProto
+
+    @classmethod
+    def experimental_from_proto(cls, proto: Any) -> TensorShape:
+        """Returns the shape in a `TensorShapeProto`."""
+        return TensorShape(proto)
 
     def num_elements(self) -> int | None:
         """Returns the product of the sizes, or None unless all are known."""

@@ -172,6 +172,15 @@ class NoneTensorSpec(BatchableTypeSpec):
         """The class of None."""
         return type(None)
 
+    @staticmethod
+    def from_value(value: Any) -> NoneTensorSpec:
+        """Returns the one spec of None."""
+        return NoneTensorSpec()
+
+    def most_specific_compatible_shape(self, other: Any) -> Self:
+        """Returns this spec, or raises `ValueError` if `other` is of another kind."""
+        return self.most_specific_compatible_type(other)
+
     def _serialize(self) -> tuple[()]:
         return ()
 

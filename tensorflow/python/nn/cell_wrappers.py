@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 from tensorflow.python.devices.placement import device as device_scope
@@ -50,6 +51,19 @@ class _CellWrapper(Module):
     def trainable_weights(self) -> list[Any]:
         """Those of the cell's variables that are trained."""
         return [weight for weight in self.weights if weight.trainable]
+
+    def count_params(self) -> int:
+        """Returns the number of elements in the cell's variables."""
+        return sum(math.prod(weight.shape) for weight in self.weights)
+
+    def get_weights(self) -> list[Any]:
+        """Returns the values of the cell's variables, as NumPy arrays."""
+        return [weight.numpy() for weight in self.weights]
+
+    def set_weights(self, weights: Sequence[Any]) -> None:
+        """Assigns values like those of `get_weights`."""
+        for variable, value in list(zip(self.weights, weights, strict=True)):
+            variable.assign(value)
 
     def build(self, inputs_shape: Any) -> None:
         """Lets the cell make its variables."""

@@ -54,3 +54,12 @@ def test_variational_dropout_keeps_its_masks():
 def test_a_probability_above_one_is_refused():
     with pytest.raises(ValueError, match="output_keep_prob"):
         tf.nn.RNNCellDropoutWrapper(Cell(), output_keep_prob=2.0)
+
+
+def test_a_wrapper_shows_the_weights_of_its_cell():
+    cell = Cell()
+    cell.kernel = tf.Variable(tf.zeros([2, 3]))
+    wrapper = tf.nn.RNNCellResidualWrapper(cell)
+    wrapper.set_weights([np.ones((2, 3))])
+    assert wrapper.count_params() == 6 and wrapper.trainable_weights[0] is cell.kernel
+    np.testing.assert_array_equal(wrapper.get_weights(), np.ones((1, 2, 3)))

@@ -25,6 +25,7 @@ SECONDS_PER_CALL = 30
 REFUSALS = (
     ValueError,
     TypeError,
+    tf.errors.FailedPreconditionError,
     tf.errors.InvalidArgumentError,
     tf.errors.NotFoundError,
     tf.errors.ResourceExhaustedError,

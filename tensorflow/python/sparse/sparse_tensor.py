@@ -150,6 +150,10 @@ class SparseTensor(CompositeTensor):
         parts = f"indices={self._indices!s}, values={self._values!s}"
         return f"SparseTensor({parts}, dense_shape={self._dense_shape!s})"
 
+    def _printed(self) -> tuple[str, list[Tensor]]:
+        """The template and the tensors that `tf.print` shows."""
+        return "'SparseTensor(indices={}, values={}, shape={})'", list(parts_of(self))
+
     @property
     def _type_spec(self) -> SparseTensorSpec:
         return SparseTensorSpec(self._shape, self.dtype)

@@ -6,6 +6,8 @@ tf_cc_library(
     name = "sparse",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    # At -O2, GCC vectorizes only the loops whose length it knows.
+    copts = ["-fcx-limited-range", "-ftree-vectorize", "-fvect-cost-model=dynamic"],
     deps = [
         "//tensorflow/core/framework:tensor",
         "//tensorflow/core/kernels/cpu/movement",
