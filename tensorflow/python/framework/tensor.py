@@ -35,10 +35,6 @@ class Tensor(_core.TensorBase, Operand):
         """Returns a key for this tensor, for use in sets and dicts."""
         return Reference(self, self._id)
 
-    def eval(self, feed_dict: Any = None, session: Any = None) -> Any:
-        """Computes a symbolic tensor in a session. An eager tensor has `numpy` instead."""
-        raise NotImplementedError("An eager tensor has no eval(). Use numpy() to get its data.")
-
     def __tf_tensor__(self, dtype: Any = None, name: str | None = None) -> Tensor:
         return _core.convert(self, dtype, None, name)
 

@@ -74,9 +74,7 @@ class TensorShape(StaticValue):
         message = self.experimental_type_proto()
         if self._dims is None:
             return message(unknown_rank=True)
-        return message(
-            dim=[{"size": -1 if size is None else size} for size in self._dims]
-        )
+        return message(dim=[{"size": -1 if size is None else size} for size in self._dims])
 
     def experimental_as_proto(self) -> Any:
         """The same as `as_proto`."""
@@ -85,7 +83,9 @@ class TensorShape(StaticValue):
     @classmethod
     def experimental_type_proto(cls) -> Any:
         """Returns the class `TensorShapeProto`."""
-        return importlib.import_module("tensorflow.core.framework.tensor_shape_pb2").TensorShapeProto
+        return importlib.import_module(
+            "tensorflow.core.framework.tensor_shape_pb2"
+        ).TensorShapeProto
 
     @classmethod
     def experimental_from_proto(cls, proto: Any) -> TensorShape:

@@ -9,7 +9,7 @@ tf_cc_library(
         "*.h",
     ]),
     # At -O2, GCC vectorizes only the loops whose length it knows.
-    copts = ["-ftree-vectorize", "-fvect-cost-model=dynamic"],
+    copts = ["-fvect-cost-model=dynamic"],
     deps = [
         "//tensorflow/core/batching:rules",
         "//tensorflow/core/kernels/cpu/elementwise:broadcast",

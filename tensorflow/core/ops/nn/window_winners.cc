@@ -115,9 +115,15 @@ Value FlatWinners(const ExpandContext& context) {
   constexpr DType kWide = DType::kInt64;
   const Value &input = context.input(0), positions = Cast(context.input(2), kWide);
   if (context.attr("include_batch_in_index").as_bool()) return positions;
-  const Value images = Call("Range", {Int(0, kWide), SizeOf(input, 0, kWide), Int(1, kWide)});
-  const Value size = SizeOf(input, 1, kWide) * SizeOf(input, 2, kWide) * SizeOf(input, 3, kWide);
-  return positions + Reshape(images * size, Dims{-1, 1, 1, 1});
+  const auto image_size = [](const Value& x) {
+    return SizeOf(x, 1, kWide) * SizeOf(x, 2, kWide) * SizeOf(x, 3, kWide);
+  };
+  // Numbering the positions, and not the images, costs nothing for a large batch of empty ones.
+  const Value count = Call("Size", {positions}, {{"out_type", kWide}});
+  const Value numbers = Call("Range", {Int(0, kWide), count, Int(1, kWide)});
+  const Value images =
+      Call("FloorDiv", {numbers, Call("Maximum", {image_size(positions), Int(1, kWide)})});
+  return positions + Reshape(images * image_size(input), ShapeOf(positions, kWide));
 }
 
 OpDef& ArgmaxGradOp(std::string_view name, int like) {

@@ -29,9 +29,10 @@ struct Union {
       : a(Canonical(ReadEntries(context))),
         b(Canonical(ReadEntries(context, {3}))),
         merged(a.indices, b.indices) {
-    RF_REQUIRE(a.shape == b.shape, "the shapes must be equal, but are ", Bracketed(a.shape), " and ",
-               Bracketed(b.shape));
-    values = Compute(op, {TakeRows(a.values, merged.sources[0]), TakeRows(b.values, merged.sources[1])});
+    RF_REQUIRE(a.shape == b.shape, "the shapes must be equal, but are ", Bracketed(a.shape),
+               " and ", Bracketed(b.shape));
+    values =
+        Compute(op, {TakeRows(a.values, merged.sources[0]), TakeRows(b.values, merged.sources[1])});
   }
 
   const Entries a, b;
@@ -54,7 +55,8 @@ void AddCpu(KernelContext& context) {
     for (int64_t i = 0; i < sum.size(); ++i) {
       // Only what was added up can cancel.
       const bool is_small = std::hypot(parts[2 * i], parts[2 * i + 1]) < threshold;
-      if (!is_small || both.merged.sources[0][i] < 0 || both.merged.sources[1][i] < 0) kept.push_back(i);
+      if (!is_small || both.merged.sources[0][i] < 0 || both.merged.sources[1][i] < 0)
+        kept.push_back(i);
     }
     sum = sum.Take(kept);
   }

@@ -37,8 +37,9 @@ const Entries& Entries::RequireInBounds() const {
   }
   for (int64_t i = 0; signs >> 63 && i < size(); ++i) {
     for (int axis = 0; axis < rank(); ++axis) {
-      RF_REQUIRE((*this)[i][axis] >= 0 && (*this)[i][axis] < shape[axis], "indices[", i, "] = ",
-                 Bracketed((*this)[i]), " is out of bounds: need 0 <= index < ", Bracketed(shape));
+      RF_REQUIRE((*this)[i][axis] >= 0 && (*this)[i][axis] < shape[axis], "indices[", i,
+                 "] = ", Bracketed((*this)[i]), " is out of bounds: need 0 <= index < ",
+                 Bracketed(shape));
     }
   }
   return *this;
@@ -60,8 +61,10 @@ Tensor Entries::FlatPositions() const {
   ParallelFor(size(), GrainForCost(2 * rank()), [&](int64_t begin, int64_t end) {
     const int64_t* index = (*this)[begin].data();
     int64_t* __restrict next = positions.mutable_data<int64_t>() + begin;
-    for (int64_t i = begin, width = rank(), stride = width ? strides[0] : 0; i < end; ++i, index += width) {
-      *next++ = width == 2 ? index[0] * stride + index[1] : FlatPosition({index, 1ul * width}, strides);
+    for (int64_t i = begin, width = rank(), stride = width ? strides[0] : 0; i < end;
+         ++i, index += width) {
+      *next++ =
+          width == 2 ? index[0] * stride + index[1] : FlatPosition({index, 1ul * width}, strides);
     }
   });
   return positions;

@@ -7,7 +7,10 @@ tf_cc_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     # At -O2, GCC vectorizes only the loops whose length it knows.
-    copts = ["-fcx-limited-range", "-ftree-vectorize", "-fvect-cost-model=dynamic"],
+    copts = [
+        "-fcx-fortran-rules",
+        "-fvect-cost-model=dynamic",
+    ],
     deps = [
         "//tensorflow/core/framework:tensor",
         "//tensorflow/core/kernels/cpu/movement",

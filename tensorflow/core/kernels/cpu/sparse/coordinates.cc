@@ -94,7 +94,8 @@ Merged::Merged(const Tensor& first, const Tensor& second) {
   for (Positions& numbers : sources) numbers.resize(most);
   const int64_t count = WithWidth(first.dim(1), [&](auto width) {
     const int64_t *rows_of_a = first.data<int64_t>(), *rows_of_b = second.data<int64_t>();
-    int64_t *output = room.mutable_data<int64_t>(), *from_a = sources[0].data(), *from_b = sources[1].data();
+    int64_t *output = room.mutable_data<int64_t>(), *from_a = sources[0].data(),
+            *from_b = sources[1].data();
     int64_t i = 0, j = 0, next = 0;
     const auto take = [&](int64_t in_a, int64_t in_b) {
       const int64_t* candidates[] = {rows_of_b + j * width, rows_of_a + i * width};

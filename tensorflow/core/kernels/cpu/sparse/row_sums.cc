@@ -100,7 +100,8 @@ void SumRows(const Tensor& source, const RowTerms& terms, const Tensor& output) 
   RowTerms sorted = terms;
   if (std::ranges::is_sorted(terms.targets)) {
     for (int64_t i = 0; i < count; ++i) starts[terms.targets[i] + 1] = i + 1;
-    for (int64_t row = 0; row < rows; ++row) starts[row + 1] = std::max(starts[row + 1], starts[row]);
+    for (int64_t row = 0; row < rows; ++row)
+      starts[row + 1] = std::max(starts[row + 1], starts[row]);
   } else {
     for (int64_t target : terms.targets) ++starts[target + 1];
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
@@ -121,8 +122,8 @@ void SumRows(const Tensor& source, const RowTerms& terms, const Tensor& output) 
   ParallelFor(rows * tiles, grain, [&](int64_t begin, int64_t end) {
     for (int64_t task = begin; task < end; ++task) {
       const int64_t row = task / tiles, column = task % tiles * kTile;
-      sum({sorted, starts[row], starts[row + 1], width,
-           std::min(kTile, width - column), source.data<char>() + column * bytes,
+      sum({sorted, starts[row], starts[row + 1], width, std::min(kTile, width - column),
+           source.data<char>() + column * bytes,
            output.mutable_data<char>() + (row * width + column) * bytes});
     }
   });
