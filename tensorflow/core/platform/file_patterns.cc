@@ -7,11 +7,12 @@
 namespace rillflow::files {
 namespace {
 
+constexpr std::string_view kWildcards = "*?[\\";
+
 std::vector<std::string> ListIfAllowed(const std::string& directory) {
-  const std::string path = directory.empty() ? "." : directory;
-  if (!IsDirectory(path)) return {};
+  if (!IsDirectory(directory)) return {};
   try {
-    return List(path);
+    return List(directory);
   } catch (const Error& error) {
     if (error.code() != Code::kPermissionDenied && error.code() != Code::kNotFound) throw;
     return {};
@@ -20,7 +21,7 @@ std::vector<std::string> ListIfAllowed(const std::string& directory) {
 
 // Adds the matches of `rest` in `directory`, which is empty or ends with a slash.
 void Collect(const std::string& directory, std::string_view rest, std::vector<std::string>& found) {
-  const size_t wildcard = rest.find_first_of("*?[\\");
+  const size_t wildcard = rest.find_first_of(kWildcards);
   if (wildcard == rest.npos) {
     if (std::string path = directory + std::string(rest); Exists(path)) found.push_back(path);
     return;
@@ -45,7 +46,9 @@ void Collect(const std::string& directory, std::string_view rest, std::vector<st
 
 std::vector<std::string> Match(const std::string& pattern) {
   std::vector<std::string> found;
-  if (!pattern.empty()) Collect("", pattern, found);
+  // As in TensorFlow, matches start with "./" if the working directory is searched.
+  const bool searches_here = pattern.find_first_of(kWildcards) < pattern.find('/');
+  if (!pattern.empty()) Collect(searches_here ? "./" : "", pattern, found);
   std::sort(found.begin(), found.end());
   return found;
 }

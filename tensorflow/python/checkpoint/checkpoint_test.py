@@ -161,3 +161,19 @@ def test_a_malformed_slice_is_refused(spec, tmp_path):
             prefix=f"{tmp_path}/c", tensor_names=["a"], shape_and_slices=[spec], tensors=[[1, 2]]
         )
     assert not tf.io.gfile.listdir(tmp_path)
+
+
+def test_a_keras_model_and_its_optimizer(tmp_path):
+    def build(seed):
+        tf.keras.utils.set_random_seed(seed)
+        layers = [tf.keras.Input([2]), tf.keras.layers.Dense(3)]
+        model, optimizer = tf.keras.Sequential(layers), tf.keras.optimizers.Adam()
+        for _ in range(seed):
+            optimizer.apply([tf.ones(v.shape) for v in model.weights], model.weights)
+        return tf.train.Checkpoint(model=model, optimizer=optimizer)
+
+    saved, restored = build(2), build(1)
+    restored.restore(saved.save(tmp_path / "c")).assert_consumed()
+    states = (each.model.weights + each.optimizer.variables for each in (saved, restored))
+    for expected, actual in zip(*states, strict=True):
+        np.testing.assert_array_equal(actual.numpy(), expected.numpy())

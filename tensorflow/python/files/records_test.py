@@ -103,3 +103,12 @@ def test_a_length_that_lies_is_not_allocated(tmp_path, monkeypatch):
     monkeypatch.setenv("RILLFLOW_MAX_RECORD_BYTES", str(1 << 61))
     with pytest.raises(tf.errors.DataLossError, match="truncated"):
         next(iterate(tmp_path / "f"))
+
+
+@pytest.mark.parametrize("scheme", ["ram", "memory"])
+def test_the_threads_of_a_dataset_read_any_file_system(scheme):
+    for number in range(6):
+        write(f"{scheme}://shards/{number}", [b"%d" % number] * 50, "GZIP")
+    paths = tf.data.Dataset.list_files(f"{scheme}://shards/*")
+    records = tf.data.TFRecordDataset(paths, "GZIP", num_parallel_reads=3).prefetch(2)
+    assert sorted(map(int, records.as_numpy_iterator())) == sorted(list(range(6)) * 50)
