@@ -48,14 +48,21 @@ Tensor NearbyProducts(const OpContext& context, const Tensor& a, const Tensor& b
   return output;
 }
 
+// Roots are much quicker than a general power, and cover the usual exponents.
+Tensor InversePower(const Tensor& base, double beta) {
+  if (beta != 0.5 && beta != 0.75)
+    return Compute("Pow", {base, Tensor::Scalar(base.dtype(), -beta)});
+  const Tensor root = Compute("Rsqrt", {base});
+  return beta == 0.5 ? root : Compute("Mul", {root, Compute("Sqrt", {root})});
+}
+
 struct Response {
   Response(const OpContext& context, const Tensor& input)
       : alpha(context.attr("alpha").as_float()),
         beta(context.attr("beta").as_float()),
         x(StageInput(input)),
         base(NearbyProducts(context, x, x, alpha, context.attr("bias").as_float())),
-        factor(beta == 0.5 ? Compute("Rsqrt", {base})
-                           : Compute("Pow", {base, Tensor::Scalar(x.dtype(), -beta)})) {}
+        factor(InversePower(base, beta)) {}
 
   const double alpha, beta;
   const Tensor x, base, factor;

@@ -89,17 +89,22 @@ void FillCpu(KernelContext& context) {
   bool* const is_empty = context.output(2).mutable_data<bool>();
   int64_t* const places = context.output(3).mutable_data<int64_t>();
   Positions next(rows + 1);
-  for (int64_t i = 0; i < count; ++i) {
-    const int64_t row = entries[i][0];
-    RF_REQUIRE(row >= 0 && row < rows, "indices[", i, "] is in row ", row, ", but there are ",
+  const int64_t* const indices = entries.indices.data<int64_t>();
+  bool is_by_rows = true;
+  for (int64_t i = 0, last = 0; i < count;) {
+    const int64_t row = indices[i * rank], start = i;
+    RF_REQUIRE(row >= 0 && row < rows, "indices[", start, "] is in row ", row, ", but there are ",
                rows);
-    ++next[row + 1];
+    while (i < count && indices[i * rank] == row) ++i;
+    next[row + 1] += i - start;
+    is_by_rows &= row >= last;
+    last = row;
   }
   for (int64_t row = 0; row < rows; ++row) {
     is_empty[row] = next[row + 1] == 0;
     next[row + 1] += next[row] + is_empty[row];
   }
-  if (next[rows] == count && FirstOutOfOrder(entries.indices) == count) {
+  if (next[rows] == count && is_by_rows) {
     std::iota(places, places + count, 0);
     context.set_output(0, entries.indices);
     return context.set_output(1, entries.values);
