@@ -47,9 +47,11 @@ void SolveByHalves(const Operand<T>& a, Triangle triangle, const Block<T>& b) {
 template <typename T>
 void SubtractGram(const Block<T>& u, const Block<T>& c) {
   constexpr int64_t kBand = 8 * kSmall;
+  const Matrix<T> negated(Adjoint(u));
+  for (int64_t i = 0; i < u.rows * u.columns; ++i) negated.data[i] *= -1;
   for (int64_t i = 0; i < c.rows; i += kBand) {
     const int64_t height = std::min(kBand, c.rows - i);
-    AddProduct(-1, Adjoint(u.From(0, i).Left(height)), u.From(0, i), c.From(i, i).Top(height));
+    AddProduct(1, negated.From(i, 0).Top(height), u.From(0, i), c.From(i, i).Top(height));
   }
 }
 
@@ -96,6 +98,10 @@ int EliminateColumns(const Block<T>& a, int64_t first, int64_t last, int64_t* or
 template <typename T>
 void SolveTriangle(const OperandOf<T>& a, Triangle triangle, const Block<T>& b) {
   constexpr int64_t kStrip = 256;
+  // Products read a row-major left operand faster.
+  if (a.is_adjoint && b.rows > kSmall && b.columns > kSmall) {
+    return SolveTriangle(Matrix<T>(a), triangle, b);
+  }
   if (b.columns <= kStrip) return SolveByHalves(a, triangle, b);
   const int64_t strips = (b.columns + kStrip - 1) / kStrip;
   ParallelFor(strips, GrainForCost(b.rows * b.rows * kStrip / 4), [&](int64_t begin, int64_t end) {

@@ -10,12 +10,36 @@ namespace rillflow {
 
 using linalg::Matrix;
 
+namespace {
+
+// Overwrites one triangle with the adjoint of the other, by tiles that stay in cache.
+template <typename T>
+void MirrorTriangle(const linalg::Block<T>& a, bool from_lower) {
+  constexpr int64_t kTile = 48;
+  for (int64_t first = 0; first < a.rows; first += kTile) {
+    const int64_t size = std::min(kTile, a.rows - first);
+    for (int64_t j = 0; j < first; j += kTile) {
+      const linalg::Block<T> below = a.Part(first, j, size, kTile),
+                             above = a.Part(j, first, kTile, size);
+      Copy(Adjoint(from_lower ? below : above), from_lower ? above : below);
+    }
+    for (int64_t i = first; i < first + size; ++i) {
+      for (int64_t j = first; j < i; ++j) {
+        (from_lower ? a[j][i] : a[i][j]) = linalg::Conjugate(from_lower ? a[i][j] : a[j][i]);
+      }
+    }
+  }
+}
+
+}  // namespace
+
 void CholeskyFactors(const Tensor& input, const Tensor& lower) {
   if (input.size() == 0) return;
   linalg::ForEachFastMatrix(input, [&]<typename T>(int64_t index) {
-    const Matrix<T> a(input, index), upper(Adjoint(a));
-    if (FactorCholesky(upper)) {
-      Copy(Adjoint(upper), a);
+    const Matrix<T> a(input, index);
+    MirrorTriangle(a, true);
+    if (FactorCholesky(a)) {
+      MirrorTriangle(a, false);
     } else {
       a.Fill(T(NAN));
     }

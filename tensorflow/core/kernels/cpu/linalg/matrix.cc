@@ -109,11 +109,14 @@ void Copy(const OperandOf<T>& from, const Block<T>& to) {
     for (int64_t i = 0; i < to.rows; ++i) std::copy_n(from.block[i], to.columns, to[i]);
     return;
   }
-  constexpr int64_t kTile = 8;
-  for (int64_t first = 0; first < to.rows; first += kTile) {
-    const int64_t last = std::min(first + kTile, to.rows);
-    for (int64_t j = 0; j < to.columns; ++j) {
-      for (int64_t i = first; i < last; ++i) to[i][j] = Conjugate(from.block[j][i]);
+  constexpr int64_t kTile = 48;
+  for (int64_t first = 0; first < to.columns; first += kTile) {
+    const int64_t count = std::min(kTile, to.columns - first), stride = from.block.stride;
+    for (int64_t i = 0; i < to.rows; ++i) {
+      const T* __restrict column = from.block[first] + i;
+      T* __restrict row = to[i] + first;
+#pragma GCC unroll 4
+      for (int64_t j = 0; j < count; ++j) row[j] = Conjugate(column[j * stride]);
     }
   }
 }

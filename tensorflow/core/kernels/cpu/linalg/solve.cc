@@ -31,7 +31,7 @@ void SolveByLu(const Matrix<T>& matrix, bool adjoint, FunctionRef<void(int64_t, 
 
 void SolveLinearSystems(const Tensor& matrix, const Tensor& rhs, bool adjoint, const Tensor& x) {
   if (x.size() == 0) return;
-  linalg::ForEachWideMatrix(matrix, [&]<typename T>(int64_t index) {
+  linalg::ForEachFastMatrix(matrix, [&]<typename T>(int64_t index) {
     const Matrix<T> right(rhs, index);
     const auto arrange = [&](int64_t row, T* to) { std::copy_n(right[row], right.columns, to); };
     SolveByLu<T>({matrix, index}, adjoint, arrange, x, index);
