@@ -126,6 +126,15 @@ def test_it_holds_in_the_users_dataset(saved, outside):
         list(tf.data.Dataset.from_tensors(outside).map(loaded.f).prefetch(1))
 
 
+def test_a_sampler_is_denied_only_its_file(saved, outside):
+    def sampler(**source):
+        return lambda _: tf.random.fixed_unigram_candidate_sampler([[0]], 1, 1, True, 1, **source)[0]
+
+    assert tf.saved_model.load(saved(sampler(unigrams=[1.0]))).f("") == 0
+    with denied("FixedUnigramCandidateSampler"):
+        tf.saved_model.load(saved(sampler(vocab_file=outside))).f("")
+
+
 def test_the_environment_can_allow_it(saved, outside, monkeypatch):
     monkeypatch.setenv("RILLFLOW_ALLOW_MODEL_IO", "1")
     assert tf.saved_model.load(saved(tf.io.read_file)).f(outside) == b"private"

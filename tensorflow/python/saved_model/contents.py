@@ -80,8 +80,8 @@ class Contents:
 
     def _children_of(self, obj: Any) -> dict[str, Any]:
         if isinstance(obj, TrackableFunction):
-            return {}
-        if id(obj) not in self._children:
+            self._children.setdefault(id(obj), (obj, {}))
+        elif id(obj) not in self._children:
             found = object_graph.children_of(obj, SaveType.SAVEDMODEL, cache=self._cache)
             self._children[id(obj)] = obj, {name: _unwrapped(each) for name, each in found.items()}
         return self._children[id(obj)][1]

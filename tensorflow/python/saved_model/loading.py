@@ -135,6 +135,9 @@ class _Loader:
             # The children of a function are its traces and captures, which it has already.
             if node.WhichOneof("kind") in ("user_object", "variable", "resource", "asset"):
                 self._connect(node, self.get(number))
+        for child in self._nodes[0].children:
+            if child.local_name == "signatures":  # Even if the root is a variable or a function.
+                vars(root)["signatures"] = self.get(child.node_id)
         self._bind_gradients()
         if options.experimental_skip_checkpoint:
             return root

@@ -56,6 +56,13 @@ def test_fine_tuning_and_checkpoints_of_a_loaded_model(cycle, tmp_path):
     assert fresh.factor == 0.5
 
 
+def test_a_variable_or_a_function_as_the_root(cycle):
+    assert cycle(tf.Variable(3)) == 3
+    double = tf.function(lambda x: 2 * x, input_signature=[SCALAR])
+    loaded = cycle(double, double)
+    assert loaded(2.0) == loaded.signatures["serving_default"](x=2.0)["output_0"] == 4
+
+
 def test_a_loaded_model_is_freed(cycle):
     loaded = cycle(scaler())
     loaded.f(1.0)

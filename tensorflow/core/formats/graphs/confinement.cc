@@ -81,6 +81,11 @@ class Confinement : public IoPermission {
       if (stream.starts_with("file:")) Refuse(folder_, StrCat("write to '", stream, "'"));
       return;
     }
+    if (op.name == "FixedUnigramCandidateSampler") {
+      const std::string& path = context.attr("vocab_file").as_string();
+      if (!path.empty()) CheckPath(path, Use::kReads);
+      return;
+    }
     const PathInput* known = std::ranges::find(kPathInputs, op.name, &PathInput::op);
     if (known == std::end(kPathInputs) || !op.cpu) {
       Refuse(folder_, op.FindAttr("token") >= 0 ? "call Python" : "use other files");
