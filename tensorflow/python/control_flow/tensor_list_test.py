@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import tensorflow as tf
-from tensorflow.python.testing.recorded import recorded_test
 from tensorflow.python.framework import raw
 from tensorflow.python.testing.op_table import Case, floats, table_test
+from tensorflow.python.testing.recorded import recorded_test
 
 
 def listed(x):

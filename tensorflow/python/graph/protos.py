@@ -11,9 +11,9 @@ from tensorflow.python.bindings import _core
 
 def written_graph(writer: Any) -> Any:
     """Returns the `GraphDef` that a native writer has gathered."""
-    from tensorflow.core.framework import graph_pb2
+    from tensorflow.core.framework.graph_pb2 import GraphDef
 
-    return graph_pb2.GraphDef.FromString(writer.serialize())
+    return GraphDef.FromString(writer.serialize())
 
 
 def write_nodes(
@@ -34,9 +34,9 @@ def function_def(native_function: Any) -> Any:
 
 def op_def(name: str) -> Any:
     """Returns the `OpDef` of an op."""
-    from tensorflow.core.framework import op_def_pb2
+    from tensorflow.core.framework.op_def_pb2 import OpDef
 
-    return op_def_pb2.OpDef.FromString(_core.serialize_op_def(name))
+    return OpDef.FromString(_core.serialize_op_def(name))
 
 
 def all_nodes(graph_def: Any) -> list[Any]:
@@ -48,19 +48,20 @@ def set_function_attributes(native_function: Any, attributes: Mapping[str, Any])
     """Gives a function the attributes to be written with it, for other tools to read."""
     from google.protobuf import text_format
 
-    from tensorflow.core.framework import attr_value_pb2, function_pb2
+    from tensorflow.core.framework.attr_value_pb2 import AttrValue, NameAttrList
+    from tensorflow.core.framework.function_pb2 import FunctionDef
 
-    proto = function_pb2.FunctionDef()
+    proto = FunctionDef()
     for name, value in attributes.items():
         attribute = proto.attr[name]
         if name == "_implements" and isinstance(value, str):
             try:
-                value = text_format.Parse(value, attr_value_pb2.NameAttrList())
+                value = text_format.Parse(value, NameAttrList())
             except text_format.ParseError:
                 value = value.encode()
-        if isinstance(value, attr_value_pb2.AttrValue):
+        if isinstance(value, AttrValue):
             attribute.CopyFrom(value)
-        elif isinstance(value, attr_value_pb2.NameAttrList):
+        elif isinstance(value, NameAttrList):
             attribute.func.CopyFrom(value)
         elif isinstance(value, (str, bytes)):
             attribute.s = value.encode() if isinstance(value, str) else value
@@ -93,9 +94,9 @@ def write_graph(graph_or_graph_def: Any, logdir: Any, name: str, as_text: bool =
 def _comparable(graph_def: Any) -> str:
     from google.protobuf import text_format
 
-    from tensorflow.core.framework import graph_pb2
+    from tensorflow.core.framework.graph_pb2 import GraphDef
 
-    if not isinstance(graph_def, graph_pb2.GraphDef):
+    if not isinstance(graph_def, GraphDef):
         raise TypeError(f"Expected a GraphDef, but got {type(graph_def).__name__}.")
     lines = []
     for original in sorted(graph_def.node, key=lambda node: node.name):

@@ -128,7 +128,9 @@ def test_it_holds_in_the_users_dataset(saved, outside):
 
 def test_a_sampler_is_denied_only_its_file(saved, outside):
     def sampler(**source):
-        return lambda _: tf.random.fixed_unigram_candidate_sampler([[0]], 1, 1, True, 1, **source)[0]
+        return lambda _: tf.random.fixed_unigram_candidate_sampler([[0]], 1, 1, True, 1, **source)[
+            0
+        ]
 
     assert tf.saved_model.load(saved(sampler(unigrams=[1.0]))).f("") == 0
     with denied("FixedUnigramCandidateSampler"):

@@ -91,7 +91,8 @@ def test_other_files_in_the_folder_stay(folder):
 
 @pytest.mark.parametrize("kept", [0, 0.5])
 @pytest.mark.parametrize(
-    "name", ["saved_model.pb", "variables/variables.index", "variables/variables.data-00000-of-00001"]
+    "name",
+    ["saved_model.pb", "variables/variables.index", "variables/variables.data-00000-of-00001"],
 )
 def test_a_truncated_file(folder, name, kept):
     os.truncate(folder / name, int((folder / name).stat().st_size * kept))

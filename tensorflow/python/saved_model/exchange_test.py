@@ -52,13 +52,17 @@ def test_gradients_inside_a_function(model):
 
 def test_a_server_needs_only_the_graph(folder):
     meta_graph = read_saved_model(folder).meta_graphs[0]
-    assets = {a.tensor_info.name: str(folder / "assets" / a.filename) for a in meta_graph.asset_file_def}
+    assets = {
+        a.tensor_info.name: str(folder / "assets" / a.filename) for a in meta_graph.asset_file_def
+    }
     saver, signatures = meta_graph.saver_def, meta_graph.signature_def
     with tf.Graph().as_default(), tf.compat.v1.Session() as session:
         tf.import_graph_def(meta_graph.graph_def, name="")
         prefix = str(folder / "variables" / "variables")
         session.run(saver.restore_op_name, {saver.filename_tensor_name: prefix})
-        session.run(signatures["__saved_model_init_op"].outputs["__saved_model_init_op"].name, assets)
+        session.run(
+            signatures["__saved_model_init_op"].outputs["__saved_model_init_op"].name, assets
+        )
         words = signatures["words"]
         found = session.run(
             [words.outputs[name].name for name in ("ids", "stock")],

@@ -76,7 +76,9 @@ class ObjectWriter:
             node.function.concrete_functions.extend(map(self.add_trace, saved_traces(obj)))
             spec = node.function.function_spec
             parameters.write(inspect.signature(obj.python_function), obj.input_signature, spec)
-            spec.jit_compile = {None: spec.DEFAULT, True: spec.ON, False: spec.OFF}[obj._jit_compile]
+            spec.jit_compile = {None: spec.DEFAULT, True: spec.ON, False: spec.OFF}[
+                obj._jit_compile
+            ]
         elif isinstance(obj, ConcreteFunction):
             self._write_bare(obj, node.bare_concrete_function)
         elif isinstance(obj, Asset):

@@ -91,7 +91,7 @@ class RestoredTrace(ConcreteFunction):
         return _SavedResults(structures.decode(self._proto.output_signature))
 
     @cached_property
-    def _function(self) -> Any:  # type: ignore[override]
+    def _function(self) -> Any:
         function = self._reader.read_function(self._name, self.captured_inputs)
         count = sum(len(spec.flatten()) for spec in self._results.specs)
         if count > len(_core.function_outputs(function)):
@@ -99,11 +99,11 @@ class RestoredTrace(ConcreteFunction):
         return function
 
     @cached_property
-    def _closure(self) -> Any:  # type: ignore[override]
+    def _closure(self) -> Any:
         return _core.Closure(self._function, self.captured_inputs)
 
     @cached_property
-    def _tracer(self) -> Any:  # type: ignore[override]
+    def _tracer(self) -> Any:
         return _FinishedTracer(self._function, self.captured_inputs)
 
     @property

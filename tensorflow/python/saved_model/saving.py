@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tensorflow import version
-from tensorflow.core.framework import graph_debug_info_pb2
+from tensorflow.core.framework.graph_debug_info_pb2 import GraphDebugInfo
 from tensorflow.core.protobuf import saved_model_pb2
 from tensorflow.python.bindings import _core
 from tensorflow.python.checkpoint import saving as checkpoints
@@ -51,7 +51,8 @@ def _aliased_traces(alias: str, functions: Any) -> list[ConcreteFunction]:
 
 
 def _debug_info(traces: Mapping[str, ConcreteFunction]) -> bytes:
-    info, files = graph_debug_info_pb2.GraphDebugInfo(), {}  # type: ignore[var-annotated]
+    info = GraphDebugInfo()
+    files: dict[str, int] = {}
     for name, trace in traces.items():
         for operation in trace.graph.get_operations():
             for frame in operation.traceback:
@@ -133,7 +134,9 @@ def _write_files(
     serialized = model.SerializeToString(deterministic=True)
     files = {
         constants.SAVED_MODEL_FILENAME_PB: serialized,
-        constants.FINGERPRINT_FILENAME: fingerprints.serialized_fingerprint(model, serialized, draft),
+        constants.FINGERPRINT_FILENAME: fingerprints.serialized_fingerprint(
+            model, serialized, draft
+        ),
     }
     if options.save_debug_info:
         name = f"{constants.DEBUG_DIRECTORY}/{constants.DEBUG_INFO_FILENAME_PB}"

@@ -123,7 +123,9 @@ def _as_signature(key: str, function: Any) -> ConcreteFunction:
     names = sorted(specs)
     tracer = _core.Tracer(f"signature_wrapper_{key}")
     with _core.TraceScope(tracer):
-        inputs = {name: tracer.add_input(specs[name].dtype, specs[name].shape, name) for name in names}
+        inputs = {
+            name: tracer.add_input(specs[name].dtype, specs[name].shape, name) for name in names
+        }
         results = Results(_named_outputs(trace._call_flat([inputs[k] for k in keywords]), key))
     pattern = Arguments(names, [specs[name] for name in names], 0)
     return ConcreteFunction(tracer, pattern, results, _defaults(trace))

@@ -133,6 +133,7 @@ def _encode_leaf(value: Any) -> dict[str, Any]:
 
 def encode(value: Any) -> Any:
     """Returns the `StructuredValue`, or raises `NotEncodableError`."""
+    fields: dict[str, Any]
     if isinstance(value, tuple) and hasattr(value, "_fields"):
         pairs = [{"key": key, "value": encode(item)} for key, item in zip(value._fields, value)]
         fields = {"named_tuple_value": {"name": value.__class__.__name__, "values": pairs}}
@@ -161,7 +162,7 @@ _named_tuples: dict[tuple[str, ...], Any] = {}
 def _named_tuple(proto: Any) -> Any:
     key = (proto.name, *(pair.key for pair in proto.values))
     if key not in _named_tuples:
-        _named_tuples[key] = collections.namedtuple(key[0], key[1:])  # type: ignore[misc]
+        _named_tuples[key] = collections.namedtuple(key[0], key[1:])
     return _named_tuples[key](*(decode(pair.value) for pair in proto.values))
 
 

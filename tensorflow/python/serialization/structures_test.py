@@ -28,7 +28,11 @@ def test_specs(spec):
 
 
 def test_structures():
-    value = [None, (True, -3, 0.5, "é", (), []), {"a": Point(tf.int8, tf.TensorShape([None])), "b": {}}]
+    value = [
+        None,
+        (True, -3, 0.5, "é", (), []),
+        {"a": Point(tf.int8, tf.TensorShape([None])), "b": {}},
+    ]
     decoded = structures.decode(structures.encode(value))
     assert repr(decoded) == repr(value)
     assert structures.encode((-3,)).SerializeToString() == b"\xa2\x03\x04\n\x02`\x05"

@@ -10,7 +10,8 @@ _SCHEMAS = {
     "framework.graph": "GraphDef",
     "framework.node_def": "NodeDef",
     "framework.summary": "HistogramProto Summary SummaryMetadata",
-    "protobuf.config": "ConfigProto GPUOptions GraphOptions OptimizerOptions RunMetadata RunOptions",
+    "protobuf.config": """ConfigProto GPUOptions GraphOptions OptimizerOptions RunMetadata
+        RunOptions""",
     "protobuf.meta_graph": "MetaGraphDef TensorInfo",
     "util.event": "Event LogMessage SessionLog",
 }

@@ -102,7 +102,8 @@ class Confinement : public IoPermission {
     FolderGuard::CheckAccess(folder_, path, files::Access::kRead);
     // A wildcard could stand for a link to a directory elsewhere.
     const size_t known = path.starts_with(folder_) ? folder_.size() : 0;
-    if (use == Use::kMatches && files::DirectoryOf(path).find_first_of("*?[\\", known) != path.npos) {
+    if (use == Use::kMatches &&
+        files::DirectoryOf(path).find_first_of("*?[\\", known) != path.npos) {
       Refuse(folder_, StrCat("search the directories of '", path, "'"));
     }
   }

@@ -22,8 +22,9 @@ Ref<Function> FreezeCallee(const Function& callee, ValueSpan node_inputs) {
   Values inputs;
   for (Output input : callee.inputs()) {
     const Value& given = outer[inputs.size()];
-    const Value own = tracer->AddInput(
-        IsFrozen(given) ? ValueInfo(TensorType{DType::kInt32, {}}) : input.info(), input.node->name);
+    const Value own =
+        tracer->AddInput(IsFrozen(given) ? ValueInfo(TensorType{DType::kInt32, {}}) : input.info(),
+                         input.node->name);
     inputs.push_back(IsFrozen(given) ? given : own);
   }
   Values outputs = AddFrozen(callee, inputs);
@@ -59,7 +60,8 @@ Values FreezeNode(const Node& node, ValueSpan inputs) {
   const std::string_view op = node.op->name;
   if (op.ends_with("PartitionedCall")) {
     ThreadState& thread = ThreadState::Get();
-    const ScopedAssignment<std::string> scope(thread.name_scope, thread.name_scope + node.name + "/");
+    const ScopedAssignment<std::string> scope(thread.name_scope,
+                                              thread.name_scope + node.name + "/");
     return AddFrozen(*node.attrs.Find("f")->as_function(), inputs);
   }
   if (std::ranges::none_of(inputs, IsFrozen)) return Apply(*node.op, inputs, node.attrs, node.name);
@@ -89,7 +91,7 @@ Values AddFrozen(const Function& function, ValueSpan inputs) {
     arguments.push_back(input.is_symbolic() || IsFrozen(input) ? input : Constant(input.tensor()));
   }
   return Replay(function, arguments,
- [](const Node& node, ValueSpan given) { return FreezeNode(node, given); });
+                [](const Node& node, ValueSpan given) { return FreezeNode(node, given); });
 }
 
 }  // namespace rillflow

@@ -18,10 +18,10 @@ namespace {
 constexpr int kHighestCustomGradient = 8;
 
 GraphProto* ParseGraph(std::string_view bytes, MessageArena& arena) {
-  GraphProto* graph = bytes.size() > INT32_MAX
-                          ? nullptr
-                          : tensorflow_GraphDef_parse_ex(bytes.data(), bytes.size(), nullptr,
-                                                         kUpb_DecodeOption_AliasString, arena.get());
+  GraphProto* graph = bytes.size() > INT32_MAX ? nullptr
+                                               : tensorflow_GraphDef_parse_ex(
+                                                     bytes.data(), bytes.size(), nullptr,
+                                                     kUpb_DecodeOption_AliasString, arena.get());
   RF_REQUIRE(graph, "the ", bytes.size(), " bytes given are not a serialized GraphDef");
   if (const auto* versions = tensorflow_GraphDef_versions(graph)) {
     RF_REQUIRE(tensorflow_VersionDef_min_consumer(versions) <= kGraphVersion,
@@ -60,8 +60,9 @@ ValueInfo ArgumentInfo(const ArgProto* argument, Shape shape, const Value& examp
   for (const auto* held : Items(argument, tensorflow_OpDef_ArgDef_handle_data)) {
     const int32_t dtype = tensorflow_ResourceHandleProto_DtypeAndShape_dtype(held);
     if (dtype == 0) continue;
-    info.contents.push_back({DTypeFromProto(dtype),
-                             ShapeFromProto(tensorflow_ResourceHandleProto_DtypeAndShape_shape(held))});
+    info.contents.push_back(
+        {DTypeFromProto(dtype),
+         ShapeFromProto(tensorflow_ResourceHandleProto_DtypeAndShape_shape(held))});
   }
   const bool has_example = example && example.dtype() == info.dtype;
   if (info.dtype == DType::kResource) {

@@ -107,7 +107,8 @@ class GraphWriter::Draft {
   }
 
   void AddNodes(const Ref<Graph>& source, int begin, int end, bool keeps_order) {
-    RF_REQUIRE(begin >= 0 && end <= source->size(), "the graph has only ", source->size(), " nodes");
+    RF_REQUIRE(begin >= 0 && end <= source->size(), "the graph has only ", source->size(),
+               " nodes");
     sources_.push_back(source);
     auto name_function = [&](const Ref<Function>& callee) { return AddFunction(callee); };
     NodeWriter writer(arena_, options_, name_function, /*in_function=*/false, keeps_order);
@@ -180,10 +181,10 @@ class GraphWriter::Draft {
     FunctionProto* proto =
         Allocated(tensorflow_FunctionDefLibrary_add_function(library(), arena_.get()));
     const std::string& attrs = function.attachment<Label>().attrs;
-    RF_REQUIRE(upb_Decode(attrs.data(), attrs.size(), UPB_UPCAST(proto),
-                          &tensorflow__FunctionDef_msg_init, nullptr, 0,
-                          arena_.get()) == kUpb_DecodeStatus_Ok,
-               "the attributes of '", function.name(), "' are malformed");
+    RF_REQUIRE(
+        upb_Decode(attrs.data(), attrs.size(), UPB_UPCAST(proto), &tensorflow__FunctionDef_msg_init,
+                   nullptr, 0, arena_.get()) == kUpb_DecodeStatus_Ok,
+        "the attributes of '", function.name(), "' are malformed");
     auto* signature = Allocated(tensorflow_FunctionDef_mutable_signature(proto, arena_.get()));
     tensorflow_OpDef_set_name(signature, CopyToField(widened.name(), arena_));
     tensorflow_OpDef_set_is_stateful(signature, widened.is_stateful());
@@ -194,12 +195,13 @@ class GraphWriter::Draft {
       NodeProto* written = Allocated(tensorflow_FunctionDef_add_node_def(proto, arena_.get()));
       writer.Write(*node, written);
       const auto type = open.gradient_types.find(node);
-      if (type != open.gradient_types.end()) writer.SetAttr(written, kGradientTypeAttr, type->second);
+      if (type != open.gradient_types.end())
+        writer.SetAttr(written, kGradientTypeAttr, type->second);
     }
     WriteOutputs(widened, writer, proto, arena_);
     for (const Open::Use& use : open.uses) {
-      gradients[use.gradient].captures[use.capture] = {
-          .function = widened.name(), .tensor = writer.TensorName(use.value)};
+      gradients[use.gradient].captures[use.capture] = {.function = widened.name(),
+                                                       .tensor = writer.TensorName(use.value)};
     }
   }
 

@@ -13,8 +13,8 @@ constexpr int kDeepestNesting = 64;
 constexpr int64_t kMostInlinedNodes = 1 << 22;
 
 void RequireShallow(int depth, std::string_view name) {
-  RF_REQUIRE(depth <= kDeepestNesting, "the function '", name, "' is recursive, or lies among more ",
-             "than ", kDeepestNesting, " levels of calls");
+  RF_REQUIRE(depth <= kDeepestNesting, "the function '", name,
+             "' is recursive, or lies among more ", "than ", kDeepestNesting, " levels of calls");
 }
 
 }  // namespace

@@ -41,8 +41,8 @@ AttrValue ListFromProto(const ListProto* list, FunctionFinder find) {
 template <typename Message>
 void Overwrite(Message* to, const Message* from, const upb_MiniTable& table, MessageArena& arena) {
   const std::string bytes = SerializeMessage(from, table);
-  Allocated(upb_Decode(bytes.data(), bytes.size(), reinterpret_cast<upb_Message*>(Allocated(to)), &table, nullptr, 0,
-                       arena.get()) == kUpb_DecodeStatus_Ok);
+  Allocated(upb_Decode(bytes.data(), bytes.size(), reinterpret_cast<upb_Message*>(Allocated(to)),
+                       &table, nullptr, 0, arena.get()) == kUpb_DecodeStatus_Ok);
 }
 
 void AddItem(ListProto* list, const AttrValue& item, MessageArena& arena, FunctionNamer name) {

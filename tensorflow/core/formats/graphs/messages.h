@@ -45,7 +45,8 @@ inline std::string_view OpOf(const NodeProto* node) {
 }
 // Null if there is none.
 const AttrProto* FindAttr(const NodeProto* node, std::string_view name);
-void ForEachAttr(const NodeProto* node, FunctionRef<void(std::string_view, const AttrProto*)> visit);
+void ForEachAttr(const NodeProto* node,
+                 FunctionRef<void(std::string_view, const AttrProto*)> visit);
 
 // A reference type of TensorFlow 1 counts as the dtype that it refers to.
 DType DTypeFromProto(int32_t number);

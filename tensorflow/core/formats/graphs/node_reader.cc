@@ -98,8 +98,8 @@ void NodeReader::NameResource(const NodeProto* proto, const OpDef& op, Attrs& at
     return;
   }
   if (name.empty()) {
-    const bool by_node =
-        op.FindAttr("use_node_name_sharing") >= 0 && context.attr("use_node_name_sharing").as_bool();
+    const bool by_node = op.FindAttr("use_node_name_sharing") >= 0 &&
+                         context.attr("use_node_name_sharing").as_bool();
     const Graph& graph = *ThreadState::Get().tracer->graph();
     name = StrCat(by_node ? "" : graph.name() + "/", NameOf(proto));
   }

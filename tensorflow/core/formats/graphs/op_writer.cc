@@ -25,7 +25,8 @@ void WriteAttr(const AttrDef& attr, tensorflow_OpDef_AttrDef* proto, MessageAren
     tensorflow_OpDef_AttrDef_set_default_value(proto, AttrToProto(attr.default_value, arena));
   }
   std::vector<AttrValue> allowed(attr.allowed_strings.begin(), attr.allowed_strings.end());
-  for (int number = 1; attr.allowed_types.bits != kAllDTypes.bits && number < kNumDTypes; ++number) {
+  for (int number = 1; attr.allowed_types.bits != kAllDTypes.bits && number < kNumDTypes;
+       ++number) {
     if (attr.allowed_types.contains(DType(number))) allowed.push_back(DType(number));
   }
   if (allowed.empty()) return;

@@ -91,8 +91,8 @@ void DefineConvolutionOps(const ConvolutionFamily& family) {
     const bool has_any_sizes = is_revised && face == kInput;
     const std::string_view arguments =
         has_any_sizes ? "input_sizes: Tshape, filter: T, out_backprop: T" : kArguments[face];
-    ops.push_back(&Op(StrCat(family.name, kSuffixes[face], is_revised ? "V2(" : "(", arguments, "; ",
-                             family.attributes, ") -> output: T")));
+    ops.push_back(&Op(StrCat(family.name, kSuffixes[face], is_revised ? "V2(" : "(", arguments,
+                             "; ", family.attributes, ") -> output: T")));
     if (has_any_sizes) ops.back()->Types("Tshape", kIndices);
   }
   for (int face : {kInput, kFilter, kOutput}) {

@@ -25,7 +25,8 @@ Value Rebuild(const Tensor& dataset) {
   Values inputs;
   for (int argument = 0; argument < counts.size(); ++argument) {
     for (int i = 0; i < counts[argument]; ++i) {
-      inputs.push_back(RebuildInput(recipe.inputs[inputs.size()], recipe.op->inputs[argument].name));
+      inputs.push_back(
+          RebuildInput(recipe.inputs[inputs.size()], recipe.op->inputs[argument].name));
     }
   }
   return Apply(*recipe.op, inputs, recipe.attrs)[0];

@@ -91,8 +91,9 @@ void SplitGrad(GradContext& context) {
 
 void OlderConcat(ExpandContext& context) {
   const Value shape = Constant(EncodeElementShape(context.attr("element_shape").as_shape()));
-  context.outputs() = Apply("TensorListConcatV2", {context.input(0), shape, Ints({}, DType::kInt64)},
-                            {{"element_dtype", context.attr("element_dtype")}});
+  context.outputs() =
+      Apply("TensorListConcatV2", {context.input(0), shape, Ints({}, DType::kInt64)},
+            {{"element_dtype", context.attr("element_dtype")}});
 }
 
 RF_OP_FAMILY(ListPieces) {

@@ -171,7 +171,7 @@ def check_composites(model):
     sparse = tf.SparseTensor([[0, 1]], [4.0], [2, 2])
     ragged, dense = model.composites(tf.ragged.constant([[1.0], [], [2.0, 3.0]]), sparse)
     assert ragged.to_list() == [[2.0], [], [4.0, 6.0]]
-    close(dense, WEIGHTS + [[0, 4], [0, 0]])  # noqa: RUF005
+    close(dense, WEIGHTS + [[0, 4], [0, 0]])
 
 
 def check_dilation(model):
