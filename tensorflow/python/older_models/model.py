@@ -111,6 +111,10 @@ class Model:
         """Adds what `fetches` need to the current trace. Returns None for each operation."""
         feeds = {name: asset.asset_path for name, asset in self.assets.items()} | dict(feeds)
         part, values, targets = pruning.needed_part(self.meta_graph.graph_def, feeds, fetches)
+        for node in part.node:
+            # If the model is saved again, TensorFlow shares only such tables among its functions.
+            if node.op in ("HashTable", "HashTableV2"):
+                node.attr["use_node_name_sharing"].b = True
         reader = _core.GraphReader(part.SerializeToString(), self.confined_to, self._suffix)
         positions = reader.read_nodes("", self._handles | values, targets) if targets else {}
         graph = _core.current_tracer().graph
