@@ -70,6 +70,12 @@ void ZerosLikeCpu(KernelContext& context) {
 }  // namespace
 
 RF_OP_FAMILY(FillOps) {
+  // It gives zeros even without `init`, so that no result depends on old memory.
+  Op("Empty(shape: int32; dtype: type, init: bool = false) -> output: dtype")
+      .Types("dtype", kPlainData | DType::kString)
+      .Shape([](ShapeContext& context) { context.set_output_shape(0, context.ShapeInput(0)); })
+      .Cpu([](KernelContext& context) { FillZeros(context.output()); })
+      .NoGrad();
   Op("Fill(dims: index_type, value: T) -> output: T")
       .Types("index_type", kIndices)
       .Shape(FillShape)
