@@ -181,3 +181,21 @@ def test_write_and_compare_graphs(tmp_path):
     read.node[2].op = "Sub"
     with pytest.raises(AssertionError, match="Sub"):
         tf.test.assert_equal_graph_def(read, graph.as_graph_def())
+
+
+def test_a_function_used_as_an_op_has_named_outputs():
+    graph_def = tf.compat.v1.GraphDef()
+    pair, second = graph_def.library.function.add(), graph_def.library.function.add()
+    pair.signature.name, second.signature.name = "Pair", "Second"
+    for function, outputs in [(pair, ["same", "negated"]), (second, ["y"])]:
+        function.signature.input_arg.add(name="x", type=tf.float32.as_datatype_enum)
+        for name in outputs:
+            function.signature.output_arg.add(name=name, type=tf.float32.as_datatype_enum)
+    pair.node_def.add(name="neg", op="Neg", input=["x"])
+    pair.ret.update(same="x", negated="neg:y:0")
+    second.node_def.add(name="pair", op="Pair", input=["x"])
+    second.ret["y"] = "pair:negated:0"
+    graph_def.node.add(name="x", op="Placeholder").attr["dtype"].type = tf.float32.as_datatype_enum
+    graph_def.node.add(name="y", op="Second", input=["x"])
+    run = tf.function(lambda x: tf.import_graph_def(graph_def, {"x:0": x}, ["y:0"])[0])
+    assert run(tf.constant(2.0)) == -2

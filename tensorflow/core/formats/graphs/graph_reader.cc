@@ -87,6 +87,15 @@ class GraphReader::Library : public NodeSource {
 
   bool HasFunction(std::string_view name) const override { return index_.Find(name); }
 
+  std::vector<std::string_view> OutputNames(std::string_view function) const override {
+    const auto* signature = tensorflow_FunctionDef_signature(index_.Find(function));
+    std::vector<std::string_view> names;
+    for (const ArgProto* output : Items(signature, tensorflow_OpDef_output_arg)) {
+      names.push_back(FromField(tensorflow_OpDef_ArgDef_name(output)));
+    }
+    return names;
+  }
+
   Ref<Function> ReadFunction(std::string_view name, ValueSpan last_inputs) {
     const FunctionProto* proto = index_.Find(name);
     if (!proto) Throw(Code::kNotFound, "the graph has no function named '", name, "'");

@@ -47,7 +47,11 @@ Value NodeReader::Find(std::string_view tensor_name) const {
   RF_REQUIRE(found != nodes_.end(), "there is no tensor named '", tensor_name, "'");
   Node& node = *found->second;
   int64_t first = 0, count = node.outputs.size();
-  if (!name.output.empty() && node.op->outputs.size() > 1) {
+  if (const auto call = output_names_.find(&node);
+      call != output_names_.end() && !name.output.empty()) {
+    first = std::ranges::find(call->second, name.output) - call->second.begin();
+    count = first < count;
+  } else if (!name.output.empty() && node.op->outputs.size() > 1) {
     const Dims counts = OutputCounts(node);
     int argument = 0;
     for (; argument < counts.size() && node.op->outputs[argument].name != name.output; ++argument) {
@@ -128,6 +132,7 @@ Node& NodeReader::AddUnchecked(const NodeProto* proto) {
   }
   const Graph& graph = *tracer.graph();
   Node& node = outputs.empty() ? graph.node(graph.size() - 1) : *outputs[0].output().node;
+  if (source_.HasFunction(OpOf(proto))) output_names_[&node] = source_.OutputNames(OpOf(proto));
   RefineShapes(node, ShapesFromProto(FindAttr(proto, kShapesAttr)));
   if (const auto device = FromField(tensorflow_NodeDef_device(proto)); !device.empty()) {
     node.device = device;

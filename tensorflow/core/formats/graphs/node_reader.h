@@ -13,6 +13,8 @@ class NodeSource {
  public:
   virtual ~NodeSource() = default;
   virtual bool HasFunction(std::string_view name) const = 0;
+  // The names of the outputs of a function that it has.
+  virtual std::vector<std::string_view> OutputNames(std::string_view function) const = 0;
   virtual Ref<Function> FindFunction(std::string_view name, ValueSpan last_inputs) = 0;
   // Null if the library has no such gradient.
   virtual Ref<Object> FindGradient(std::string_view type) = 0;
@@ -46,6 +48,8 @@ class NodeReader {
   const std::string prefix_;
   const std::map<std::string, Value> given_;
   std::unordered_map<std::string_view, Node*> nodes_;
+  // For each node whose op is a function, the names of its outputs.
+  std::unordered_map<const Node*, std::vector<std::string_view>> output_names_;
 };
 
 }  // namespace rillflow
