@@ -1,6 +1,7 @@
 // What tf.Operation shows of a node, and the gradients that users register for ops.
 #include <algorithm>
 
+#include "tensorflow/core/formats/graphs/graph_writer.h"
 #include "tensorflow/core/runtime/tape.h"
 #include "tensorflow/core/runtime/tracer.h"
 #include "tensorflow/python/bindings/attribute_values.h"
@@ -29,17 +30,7 @@ std::vector<int> IndicesOf(const std::vector<Node*>& nodes) {
 
 // Every public attribute: given, left at its default, or following from the inputs.
 py::dict AllAttrs(const OpDef& op, const Attrs& given, std::span<const DType> dtypes) {
-  Attrs attrs = given;
-  const Dims counts =
-      op.has_input_lists ? op.InputCounts(given, dtypes.size()) : Dims(op.inputs.size(), 1);
-  for (int i = 0; const ArgDef& input : op.inputs) {
-    const std::span<const DType> own = dtypes.first(counts[i++]);
-    dtypes = dtypes.subspan(own.size());
-    if (input.type_attr >= 0 && !own.empty()) attrs.Set(op.attrs[input.type_attr].name, own[0]);
-    if (!input.is_list()) continue;
-    const AttrDef& length = op.attrs[input.length_attr];
-    attrs.Set(length.name, length.is_list ? AttrValue::ListOf(own) : AttrValue(own.size()));
-  }
+  const Attrs attrs = WithInferredAttrs(op, given, dtypes);
   py::dict all;
   for (const AttrDef& attr : op.attrs) {
     const AttrValue* value = attrs.Find(attr.name);

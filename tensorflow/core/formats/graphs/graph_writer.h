@@ -53,6 +53,9 @@ class GraphWriter {
 // `serialized` is a FunctionDef with only attributes, which are written with the function.
 void SetFunctionAttrs(const Function& function, std::string serialized);
 
+// The attributes that follow from inputs of these dtypes, added to `given`.
+Attrs WithInferredAttrs(const OpDef& op, const Attrs& given, std::span<const DType> dtypes);
+
 // The op's signature as an OpDef.
 std::string SerializeOpDef(const OpDef& op);
 

@@ -191,20 +191,6 @@ AttrProto* AttrToProto(const AttrValue& value, MessageArena& arena) {
   return AttrToProto(value, arena, [](const Ref<Function>& function) { return function->name(); });
 }
 
-Attrs WithInferredAttrs(const OpDef& op, const Attrs& given, std::span<const DType> dtypes) {
-  Attrs attrs = given;
-  const Dims counts = op.InputCounts(given, dtypes.size());
-  for (int i = 0; const ArgDef& input : op.inputs) {
-    const std::span<const DType> own = dtypes.first(counts[i++]);
-    dtypes = dtypes.subspan(own.size());
-    if (input.type_attr >= 0 && !own.empty()) attrs.Set(op.attrs[input.type_attr].name, own[0]);
-    if (!input.is_list()) continue;
-    const AttrDef& length = op.attrs[input.length_attr];
-    attrs.Set(length.name, length.is_list ? AttrValue::ListOf(own) : AttrValue(own.size()));
-  }
-  return attrs;
-}
-
 Dims OutputCounts(const Node& node) {
   const OpDef& op = *node.op;
   Dims counts;

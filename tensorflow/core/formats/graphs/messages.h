@@ -63,8 +63,6 @@ using FunctionNamer = FunctionRef<std::string(const Ref<Function>&)>;
 AttrProto* AttrToProto(const AttrValue& value, MessageArena& arena, FunctionNamer name);
 AttrProto* AttrToProto(const AttrValue& value, MessageArena& arena);
 
-// The attributes that follow from inputs of these dtypes, added to `given`.
-Attrs WithInferredAttrs(const OpDef& op, const Attrs& given, std::span<const DType> dtypes);
 // How many of a node's outputs belong to each of its op's output arguments.
 Dims OutputCounts(const Node& node);
 

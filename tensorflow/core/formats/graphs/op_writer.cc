@@ -1,4 +1,4 @@
-// An op's record as an OpDef.
+// An op's record as an OpDef, and the attributes that it implies.
 #include "tensorflow/core/formats/graphs/graph_writer.h"
 #include "tensorflow/core/formats/graphs/messages.h"
 
@@ -34,6 +34,20 @@ void WriteAttr(const AttrDef& attr, tensorflow_OpDef_AttrDef* proto, MessageAren
 }
 
 }  // namespace
+
+Attrs WithInferredAttrs(const OpDef& op, const Attrs& given, std::span<const DType> dtypes) {
+  Attrs attrs = given;
+  const Dims counts = op.InputCounts(given, dtypes.size());
+  for (int i = 0; const ArgDef& input : op.inputs) {
+    const std::span<const DType> own = dtypes.first(counts[i++]);
+    dtypes = dtypes.subspan(own.size());
+    if (input.type_attr >= 0 && !own.empty()) attrs.Set(op.attrs[input.type_attr].name, own[0]);
+    if (!input.is_list()) continue;
+    const AttrDef& length = op.attrs[input.length_attr];
+    attrs.Set(length.name, length.is_list ? AttrValue::ListOf(own) : AttrValue(own.size()));
+  }
+  return attrs;
+}
 
 std::string SerializeOpDef(const OpDef& op) {
   MessageArena arena;
