@@ -7,6 +7,9 @@ import pytest
 from tensorflow.python.bindings import _core
 from tensorflow.python.testing.coverage import Coverage, code_of, public_functions
 
+# It runs only as the process ends. python/data/threads_test.py starts processes to check that.
+UNREACHABLE_OPS = {"_PauseDataWorkers"}
+
 
 @pytest.fixture(scope="module")
 def coverage():
@@ -17,7 +20,7 @@ def coverage():
 
 
 def test_every_op_has_a_row(coverage):
-    missing = [op for op in _core.op_names() if op not in coverage.ops]
+    missing = [op for op in _core.op_names() if op not in coverage.ops | UNREACHABLE_OPS]
     assert not missing, "These need a Case or a recorded call: " + " ".join(missing)
 
 

@@ -55,7 +55,7 @@ def tf_py_library(name, exclude = [], data = [], deps = [], **kwargs):
     # For the test that looks for what the other tests leave out.
     native.filegroup(
         name = "test_files",
-        srcs = native.glob(["**/*_test.py", "testdata/**"], exclude = left_out, allow_empty = True) +
+        srcs = native.glob(["**/*_test.py", "testdata/**"], allow_empty = True) +
                [package + ":test_files" for package in below],
         visibility = ["//tensorflow:__subpackages__"],
     )
