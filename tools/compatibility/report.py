@@ -13,10 +13,40 @@ import sys
 from pathlib import Path
 from typing import Any
 
-_NAMESPACES = """tf audio autodiff bitwise config data data.experimental debugging distribute
-    experimental experimental.numpy image io io.gfile linalg lookup math math.special nn
-    profiler.experimental quantization ragged random raw_ops saved_model sets signal sparse strings
-    summary test train""".split()
+_NAMESPACES = [
+    "tf",
+    "audio",
+    "autodiff",
+    "bitwise",
+    "config",
+    "data",
+    "data.experimental",
+    "debugging",
+    "distribute",
+    "experimental",
+    "experimental.numpy",
+    "image",
+    "io",
+    "io.gfile",
+    "linalg",
+    "lookup",
+    "math",
+    "math.special",
+    "nn",
+    "profiler.experimental",
+    "quantization",
+    "ragged",
+    "random",
+    "raw_ops",
+    "saved_model",
+    "sets",
+    "signal",
+    "sparse",
+    "strings",
+    "summary",
+    "test",
+    "train",
+]
 
 
 def _parameters(value: Any) -> list[str]:
@@ -57,7 +87,9 @@ def main(upstream_python: str, own_python: str) -> None:
             for key, parameters in wanted.items()
             if key not in ours or ours[key][: len(parameters)] != parameters
         ]
-        listed = ", ".join(f"`{key}`" for key in missing) if len(missing) <= 8 else f"{len(missing)}"
+        listed = (
+            ", ".join(f"`{key}`" for key in missing) if len(missing) <= 8 else f"{len(missing)}"
+        )
         label = "tf" if name == "tf" else f"tf.{name}"
         print(f"| `{label}` | {len(wanted)} | {len(wanted) - len(missing)} | {listed} |")
     files = Path(__file__).parents[2].glob("tensorflow/**/*.calls")

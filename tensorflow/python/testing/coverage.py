@@ -5,10 +5,10 @@ from __future__ import annotations
 import ast
 import contextlib
 import dataclasses
-import functools
 import importlib
 import inspect
 import pkgutil
+import re
 import runpy
 import sys
 import types
@@ -62,15 +62,14 @@ class Coverage:
 
     def add_file(self, path: Path) -> None:
         """Adds what a test file checks."""
-        source = path.read_text(encoding="utf-8")
-        self._add_named_functions(ast.parse(source))
-        if "table_test(" in source or "recorded_test(" in source:
-            for test in runpy.run_path(str(path)).values():
-                members = vars(test) if isinstance(test, types.FunctionType) else {}
-                for case in members.get("cases", []):
-                    self._add_row(case)
-                for call, record in members.get("calls", []):
-                    self._add_call(call, record)
+        names = runpy.run_path(str(path))
+        self._add_named_functions(ast.parse(path.read_text(encoding="utf-8")), names)
+        for test in names.values():
+            members = vars(test) if isinstance(test, types.FunctionType) else {}
+            for case in members.get("cases", []):
+                self._add_row(case)
+            for call, record in members.get("calls", []):
+                self._add_call(call, record)
 
     def _add_row(self, case: op_table.Case) -> None:
         tensors = [tf.constant(array) for array in case.arrays]
@@ -115,19 +114,19 @@ class Coverage:
         finally:
             sys.setprofile(None)
 
-    def _add_named_functions(self, tree: ast.Module) -> None:
+    def _add_named_functions(self, tree: ast.Module, names: dict[str, Any]) -> None:
         """Functions that give no tensors, such as settings, need a test with an assertion."""
         for test in ast.walk(tree):
             is_test = isinstance(test, ast.FunctionDef) and test.name.startswith("test")
-            if is_test and "assert" in ast.unparse(test):
-                for node in ast.walk(test):
-                    if isinstance(node, ast.Attribute):
-                        self.functions.add(code_of(_public_value(ast.unparse(node))))
+            if is_test and re.search("assert|pytest.raises", ast.unparse(test)):
+                values = (_named_value(node, names) for node in ast.walk(test))
+                self.functions.update(
+                    code_of(x) for x in values if isinstance(x, types.FunctionType)
+                )
 
 
-@functools.cache
-def _public_value(expression: str) -> Any:
-    first, *names = expression.replace("tnp.", "tf.experimental.numpy.").split(".")
-    if first != "tf" or names[0] == "keras":
-        return None
-    return functools.reduce(lambda owner, name: getattr(owner, name, None), names, tf)
+def _named_value(node: ast.AST, names: dict[str, Any]) -> Any:
+    if isinstance(node, ast.Attribute):
+        owner = _named_value(node.value, names)
+        return getattr(owner, node.attr, None) if inspect.ismodule(owner) else None
+    return names.get(node.id) if isinstance(node, ast.Name) else None
