@@ -30,6 +30,19 @@ from tensorflow.python.trackable.base import SaveType, TrackableFunction
 _MOST_SHORTCUTS = 1024
 
 
+def _require_enough_specs(function: Any, count: int) -> None:
+    """Refuses at once what could never be traced, unless `function` may yet become a method."""
+    if not isinstance(function, types.FunctionType) or vars(function):
+        return
+    code, owner = function.__code__, function.__qualname__.rpartition(".")[0]
+    required = code.co_varnames[: code.co_argcount - len(function.__defaults__ or ())]
+    is_method = required[:1] == ("self",) or (owner and not owner.endswith("<locals>"))
+    if not is_method and count < len(required):
+        raise TypeError(
+            f"The input_signature of `{function.__name__}` has no spec for `{required[count]}`."
+        )
+
+
 @GraphCallable.register
 class Function(_core.Dispatcher, TrackableFunction):
     """A Python function that is traced into a graph for each kind of arguments that it gets."""
@@ -53,6 +66,8 @@ class Function(_core.Dispatcher, TrackableFunction):
             raise TypeError(
                 f"input_signature must be a list of (nested) TensorSpecs, not {input_signature!r}."
             )
+        if input_signature is not None:
+            _require_enough_specs(python_function, len(input_signature))
         functools.update_wrapper(self, python_function, updated=())
         self._name = getattr(python_function, "__name__", type(python_function).__name__).strip(
             "<>"

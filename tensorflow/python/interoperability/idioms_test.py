@@ -43,6 +43,11 @@ def test_a_constant_in_a_graph_is_a_number():
         tf.function(lambda x: float(x), autograph=False)(tf.constant(1))
 
 
+def test_a_short_input_signature_is_refused_at_once():
+    with pytest.raises(TypeError, match="no spec for `y`"):
+        tf.function(lambda x, y, z=1: x, input_signature=[tf.TensorSpec([])])
+
+
 def test_context():
     assert context.context().device_spec.device_type is None
     with tf.device("CPU:0"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -78,8 +79,9 @@ def _can_serve(trace: ConcreteFunction) -> bool:
 
 def _default(root: Any, children: Mapping[str, Any]) -> Any:
     """Keras has a function for this. Otherwise it is the only one that could serve."""
-    if (own := getattr(root, "_default_save_signature", None)) is not None:
-        return own
+    with contextlib.suppress(TypeError):  # Keras cannot make it for a model that takes `*inputs`.
+        if (own := getattr(root, "_default_save_signature", None)) is not None:
+            return own
     traces = [_only_trace(child) for child in children.values()]
     candidates = [trace for trace in traces if trace is not None and _can_serve(trace)]
     return candidates[0] if len(candidates) == 1 else children.get("signatures", {})
