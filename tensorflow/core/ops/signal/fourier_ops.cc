@@ -4,6 +4,7 @@
 
 #include "tensorflow/core/batching/rules.h"
 #include "tensorflow/core/kernels/cpu/fourier/fourier.h"
+#include "tensorflow/core/platform/thread_pool.h"
 #include "tensorflow/core/runtime/gradients.h"
 
 namespace rillflow {
@@ -66,13 +67,17 @@ Tensor WithLength(const Tensor& tensor, int axis, int64_t length) {
   if (tensor.dim(axis) == length) return tensor;
   Shape shape = tensor.shape();
   shape[axis] = length;
-  const Tensor result = Tensor::Zeros(tensor.dtype(), shape);
+  const Tensor result(tensor.dtype(), shape);
   const int64_t step = shape.Slice(axis + 1).num_elements() * DTypeSize(tensor.dtype());
-  const int64_t kept = std::min(length, tensor.dim(axis)) * step;
-  for (int64_t i = 0, rows = shape.Slice(0, axis).num_elements(); kept && i < rows; ++i) {
-    std::memcpy(result.mutable_data<char>() + i * length * step,
-                tensor.data<char>() + i * tensor.dim(axis) * step, kept);
-  }
+  const int64_t kept = std::min(length, tensor.dim(axis)) * step, bytes = length * step;
+  if (bytes == 0) return result;
+  ParallelFor(result.bytes() / bytes, GrainForCost(bytes / 4), [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      char* row = result.mutable_data<char>() + i * bytes;
+      std::copy_n(tensor.data<char>() + i * tensor.dim(axis) * step, kept, row);
+      std::memset(row + kept, 0, bytes - kept);
+    }
+  });
   return result;
 }
 

@@ -103,49 +103,135 @@ Bundle<T>* Transform(int64_t length, const T* roots, Bundle<T>* from, Bundle<T>*
   return from;
 }
 
-// The inverse is the forward transform with the real and imaginary parts exchanged.
+// Joins 16 bytes from the line of each lane that begins a 16-byte block.
+template <class D, typename T>
+HWY_INLINE hn::Vec<D> LoadBlocks(D d, const T* const* lines, int64_t at) {
+  if constexpr (HWY_MAX_LANES_D(D) * sizeof(T) <= 16) {
+    return hn::LoadU(d, lines[0] + at);
+  } else {
+    const hn::Half<D> half;
+    return hn::Combine(d, LoadBlocks(half, lines + hn::Lanes(half), at),
+                       LoadBlocks(half, lines, at));
+  }
+}
+
+template <class D, typename T>
+HWY_INLINE void StoreBlocks(D d, hn::Vec<D> x, T* const* lines, int64_t at) {
+  if constexpr (HWY_MAX_LANES_D(D) * sizeof(T) <= 16) {
+    hn::StoreU(x, d, lines[0] + at);
+  } else {
+    const hn::Half<D> half;
+    StoreBlocks(half, hn::LowerHalf(half, x), lines, at);
+    StoreBlocks(half, hn::UpperHalf(half, x), lines + hn::Lanes(half), at);
+  }
+}
+
+// Transposes the square matrices that the vectors' 16-byte blocks form.
+template <class D>
+HWY_INLINE void TransposeBlocks(D d, hn::Vec<D> (&x)[2]) {
+  const auto lower = hn::InterleaveLower(d, x[0], x[1]);
+  x[1] = hn::InterleaveUpper(d, x[0], x[1]), x[0] = lower;
+}
+
+template <class D>
+HWY_INLINE void TransposeBlocks(D d, hn::Vec<D> (&x)[4]) {
+  const auto a = hn::InterleaveLower(d, x[0], x[2]), b = hn::InterleaveUpper(d, x[0], x[2]);
+  const auto c = hn::InterleaveLower(d, x[1], x[3]), e = hn::InterleaveUpper(d, x[1], x[3]);
+  x[0] = hn::InterleaveLower(d, a, c), x[1] = hn::InterleaveUpper(d, a, c);
+  x[2] = hn::InterleaveLower(d, b, e), x[3] = hn::InterleaveUpper(d, b, e);
+}
+
+// The lines that share the lanes of bundles. The inverse is the forward transform with the real
+// and imaginary parts exchanged, which happens here.
+template <typename T, typename Pointer>
+class LineGroup {
+ public:
+  // Spare lanes repeat the last line.
+  LineGroup(const LineTransform<T>& job, Pointer data, const LineLayout& layout, int64_t first,
+            int64_t end)
+      : length_(job.length), step_(2 * layout.element_step), is_inverse_(job.is_inverse) {
+    for (int64_t lane = 0; lane < kLanes; ++lane) {
+      lines_[lane] = data + 2 * layout.start(std::min(first + lane, end - 1));
+      are_adjacent_ &= lines_[lane] == lines_[0] + 2 * lane;
+    }
+    in_blocks_ = !are_adjacent_ && (step_ == 2 || kSide == 2) ? length_ & -(kSide / 2) : 0;
+  }
+
+  HWY_INLINE void Read(Bundle<T>* HWY_RESTRICT bundles) const {
+    const auto put = [&](int64_t k, Vector re, Vector im)
+                         HWY_ATTR { bundles[k] = {is_inverse_ ? im : re, is_inverse_ ? re : im}; };
+    for (int64_t k = 0; k < in_blocks_; k += kSide / 2) {
+      Vector x[kSide];
+#pragma GCC unroll 4
+      for (int j = 0; j < kSide; ++j) x[j] = LoadBlocks(d, lines_ + j, k * step_);
+      TransposeBlocks(d, x);
+#pragma GCC unroll 2
+      for (int j = 0; j < kSide; j += 2) put(k + j / 2, x[j], x[j + 1]);
+    }
+    HWY_ALIGN T pairs[2 * kLanes];
+    for (int64_t k = in_blocks_; k < length_; ++k) {
+      for (int64_t lane = 0; !are_adjacent_ && lane < kLanes; ++lane)
+        hwy::CopyBytes<2 * sizeof(T)>(lines_[lane] + k * step_, pairs + 2 * lane);
+      PrefetchAfter(k);
+      Vector re, im;
+      hn::LoadInterleaved2(d, are_adjacent_ ? lines_[0] + k * step_ : pairs, re, im);
+      put(k, re, im);
+    }
+  }
+
+  HWY_INLINE void Write(const Bundle<T>* HWY_RESTRICT bundles, T scale) const {
+    const auto get = [&](int64_t k, Vector& re, Vector& im) HWY_ATTR {
+      re = hn::Mul(is_inverse_ ? bundles[k].im : bundles[k].re, hn::Set(d, scale));
+      im = hn::Mul(is_inverse_ ? bundles[k].re : bundles[k].im, hn::Set(d, scale));
+    };
+    for (int64_t k = 0; k < in_blocks_; k += kSide / 2) {
+      Vector x[kSide];
+#pragma GCC unroll 2
+      for (int j = 0; j < kSide; j += 2) get(k + j / 2, x[j], x[j + 1]);
+      TransposeBlocks(d, x);
+#pragma GCC unroll 4
+      for (int j = 0; j < kSide; ++j) StoreBlocks(d, x[j], lines_ + j, k * step_);
+    }
+    HWY_ALIGN T pairs[2 * kLanes];
+    for (int64_t k = in_blocks_; k < length_; ++k) {
+      PrefetchAfter(k);
+      Vector re, im;
+      get(k, re, im);
+      hn::StoreInterleaved2(re, im, d, are_adjacent_ ? lines_[0] + k * step_ : pairs);
+      for (int64_t lane = 0; !are_adjacent_ && lane < kLanes; ++lane)
+        hwy::CopyBytes<2 * sizeof(T)>(pairs + 2 * lane, lines_[lane] + k * step_);
+    }
+  }
+
+ private:
+  static constexpr typename Bundle<T>::D d{};
+  using Vector = hn::Vec<typename Bundle<T>::D>;
+  static constexpr int64_t kLanes = Bundle<T>::kLanes;
+  static constexpr int kSide = 16 / sizeof(T);
+
+  // The CPU does not foresee steps of a page or more.
+  HWY_INLINE void PrefetchAfter(int64_t k) const {
+    const int64_t ahead = std::min(k + 8, length_ - 1) * step_;
+    __builtin_prefetch(lines_[0] + ahead);
+    __builtin_prefetch(lines_[kLanes - 1] + ahead);
+  }
+
+  const int64_t length_, step_;
+  const bool is_inverse_;
+  Pointer lines_[kLanes];
+  bool are_adjacent_ = true;
+  // How many elements of each line move 16 bytes at a time.
+  int64_t in_blocks_;
+};
+
 template <typename T>
 void TransformRange(const LineTransform<T>& job, int64_t begin, int64_t end) {
-  constexpr int64_t kLanes = Bundle<T>::kLanes;
-  const typename Bundle<T>::D d;
-  const int64_t n = job.length;
-  const int re = job.is_inverse, im = !job.is_inverse;
-  const Scratch<Bundle<T>> buffers(2 * n);
-  for (int64_t first = begin; first < end; first += kLanes) {
-    // Spare lanes repeat the last line.
-    const T* sources[kLanes];
-    T* targets[kLanes];
-    for (int64_t lane = 0; lane < kLanes; ++lane) {
-      const int64_t line = std::min(first + lane, end - 1);
-      sources[lane] = job.input + 2 * job.input_layout.start(line);
-      targets[lane] = job.output + 2 * job.output_layout.start(line);
-    }
-    const auto are_adjacent = [](const auto& starts) {
-      return std::ranges::adjacent_find(starts, [](auto a, auto b) { return b != a + 2; }) ==
-             std::end(starts);
-    };
-    const bool reads_vectors = are_adjacent(sources), writes_vectors = are_adjacent(targets);
-    HWY_ALIGN T pairs[2 * kLanes];
-    for (int64_t k = 0, at = 0; k < n; ++k, at += 2 * job.input_layout.element_step) {
-      if (!reads_vectors) {
-        for (int64_t lane = 0; lane < kLanes; ++lane)
-          hwy::CopyBytes<2 * sizeof(T)>(sources[lane] + at, pairs + 2 * lane);
-      }
-      hn::Vec<decltype(d)> parts[2];
-      hn::LoadInterleaved2(d, reads_vectors ? sources[0] + at : pairs, parts[0], parts[1]);
-      buffers[k] = {parts[re], parts[im]};
-    }
-    const Bundle<T>* result = Transform(n, job.roots, buffers.data(), buffers.data() + n);
-    const auto scale = hn::Set(d, job.scale);
-    for (int64_t k = 0, at = 0; k < n; ++k, at += 2 * job.output_layout.element_step) {
-      const hn::Vec<decltype(d)> parts[] = {hn::Mul(result[k].re, scale),
-                                            hn::Mul(result[k].im, scale)};
-      hn::StoreInterleaved2(parts[re], parts[im], d, writes_vectors ? targets[0] + at : pairs);
-      if (!writes_vectors) {
-        for (int64_t lane = 0; lane < kLanes; ++lane)
-          hwy::CopyBytes<2 * sizeof(T)>(pairs + 2 * lane, targets[lane] + at);
-      }
-    }
+  const Scratch<Bundle<T>> buffers(2 * job.length);
+  for (int64_t first = begin; first < end; first += Bundle<T>::kLanes) {
+    LineGroup(job, job.input, job.input_layout, first, end).Read(buffers.data());
+    const Bundle<T>* result =
+        Transform(job.length, job.roots, buffers.data(), buffers.data() + job.length);
+    LineGroup(job, job.output, job.output_layout, first, end).Write(result, job.scale);
   }
 }
 
