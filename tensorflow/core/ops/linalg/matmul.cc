@@ -63,7 +63,8 @@ void Multiply(KernelContext& context, Flips flips, bool conjugates) {
   };
   const Tensor &a = context.input(0), &b = context.input(1);
   const DType dtype = ComputeDType(context.output_dtype(0));
-  if (a.dtype() == dtype && b.dtype() == dtype && context.output_dtype(0) == dtype) {
+  const DType given = context.output_dtype(0);
+  if (a.dtype() == given && b.dtype() == given && (given == dtype || given == DType::kInt32)) {
     return multiply(a, b, context.output());
   }
   const StagedOutput output(context, 0);

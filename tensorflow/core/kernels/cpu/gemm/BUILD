@@ -30,9 +30,16 @@ tf_cc_library(
 
 tf_cc_library(
     name = "matmul",
-    srcs = ["matmul.cc"],
+    srcs = [
+        "integer_product.cc",
+        "integer_product.h",
+        "matmul.cc",
+    ],
     hdrs = ["matmul.h"],
-    deps = [":engine"],
+    deps = [
+        ":engine",
+        "//third_party:highway",
+    ],
 )
 
 tf_cc_library(

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tensorflow/core/kernels/cpu/gemm/engine.h"
+#include "tensorflow/core/kernels/cpu/gemm/integer_product.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
 namespace rillflow {
@@ -94,35 +95,23 @@ void MultiplyComplex(const MatMulOperand& a, const MatMulOperand& b, const Tenso
 }
 
 // Unsigned, so that overflow is defined.
+template <typename T>
 void MultiplyIntegers(const MatMulOperand& a, const MatMulOperand& b, const Tensor& output) {
-  constexpr int64_t kBand = 16, kBlock = 64;
+  constexpr int64_t kBand = 64;
   const MatrixLayout left(a), right(b);
   const int64_t bands = (left.rows + kBand - 1) / kBand, depth = left.columns;
-  auto multiply_band = [&](int64_t matrix, int64_t first_row) {
-    const int64_t rows = std::min(kBand, left.rows - first_row);
-    const uint64_t* x = a.tensor.data<uint64_t>() + MatrixOffset(a.tensor, output, matrix) +
-                        first_row * left.row_stride;
-    const uint64_t* y = b.tensor.data<uint64_t>() + MatrixOffset(b.tensor, output, matrix);
-    uint64_t* z =
-        output.mutable_data<uint64_t>() + (matrix * left.rows + first_row) * right.columns;
-    std::fill_n(z, rows * right.columns, 0);
-    for (int64_t first = 0; first < depth; first += kBlock) {
-      const int64_t last = std::min(first + kBlock, depth);
-      for (int64_t j = 0; j < right.columns; ++j) {
-        for (int64_t i = 0; i < rows; ++i) {
-          uint64_t sum = 0;
-          for (int64_t k = first; k < last; ++k) {
-            sum += x[i * left.row_stride + k * left.column_stride] *
-                   y[k * right.row_stride + j * right.column_stride];
-          }
-          z[i * right.columns + j] += sum;
-        }
-      }
-    }
-  };
-  const int64_t grain = GrainForCost(kBand * (depth + 1) * right.columns);
+  const int64_t grain = GrainForCost(std::min(kBand, left.rows) * (depth + 1) * right.columns);
   ParallelFor(CountMatrices(output) * bands, grain, [&](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) multiply_band(i / bands, i % bands * kBand);
+    for (int64_t task = begin; task < end; ++task) {
+      const int64_t matrix = task / bands, row = task % bands * kBand;
+      gemm::MultiplyIntegers<T>(
+          {a.tensor.data<T>() + MatrixOffset(a.tensor, output, matrix) + row * left.row_stride,
+           left.row_stride, left.column_stride},
+          {b.tensor.data<T>() + MatrixOffset(b.tensor, output, matrix), right.row_stride,
+           right.column_stride},
+          std::min(kBand, left.rows - row), depth, right.columns,
+          output.mutable_data<T>() + (matrix * left.rows + row) * right.columns);
+    }
   });
 }
 
@@ -139,8 +128,10 @@ void MatMul(const MatMulOperand& a, const MatMulOperand& b, const Tensor& output
       return MultiplyComplex<float>(a, b, output);
     case DType::kComplex128:
       return MultiplyComplex<double>(a, b, output);
+    case DType::kInt32:
+      return MultiplyIntegers<uint32_t>(a, b, output);
     case DType::kInt64:
-      return MultiplyIntegers(a, b, output);
+      return MultiplyIntegers<uint64_t>(a, b, output);
     default:
       Throw(Code::kInternal, "there is no matrix product for ", output.dtype());
   }

@@ -12,7 +12,7 @@ struct MatMulOperand {
 };
 
 // Multiplies matrices, broadcasting the axes before them. The shapes have been checked, and all
-// three tensors are float32, float64, complex or int64, which wraps around.
+// three tensors are float32, float64, complex, int32 or int64. Integers wrap around.
 void MatMul(const MatMulOperand& a, const MatMulOperand& b, const Tensor& output);
 
 }  // namespace rillflow

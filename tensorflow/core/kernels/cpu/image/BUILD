@@ -6,10 +6,15 @@ tf_cc_library(
     name = "image",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
-    copts = ["-fvect-cost-model=dynamic"],
+    # Without traps, both sides of a choice may be computed, as vectors need.
+    copts = [
+        "-fvect-cost-model=dynamic",
+        "-fno-trapping-math",
+    ],
     deps = [
         "//tensorflow/core/framework:tensor",
         "//tensorflow/core/kernels/cpu/elementwise:cast",
+        "//tensorflow/core/kernels/cpu/reduction:reduce",
         "//tensorflow/core/platform",
     ],
 )
