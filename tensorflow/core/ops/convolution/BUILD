@@ -8,6 +8,8 @@ tf_cc_library(
     hdrs = ["family.h"],
     deps = [
         "//tensorflow/core/batching:rules",
+        "//tensorflow/core/kernels/cpu/elementwise:broadcast",
+        "//tensorflow/core/kernels/cpu/elementwise:cast",
         "//tensorflow/core/ops/window",
         "//tensorflow/core/runtime",
     ],

@@ -1,8 +1,11 @@
 #include "tensorflow/core/ops/convolution/family.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "tensorflow/core/batching/rules.h"
+#include "tensorflow/core/kernels/cpu/elementwise/broadcast.h"
+#include "tensorflow/core/kernels/cpu/elementwise/cast.h"
 #include "tensorflow/core/ops/window/staging.h"
 #include "tensorflow/core/runtime/gradients.h"
 
@@ -43,6 +46,27 @@ void FaceShape(const ConvolutionFamily& family, int computed, ShapeContext& cont
   context.set_output_shape(0, computed == kInput ? input : filter);
 }
 
+// Computes the input or the output for halves. Widened a few images at a time, they stay in the
+// cache from one conversion to the next.
+void ComputeByGroups(const ConvolutionFamily& family, int computed, cpu::Windows windows,
+                     const Tensor& source, const Tensor& filter, const Tensor& result) {
+  const int64_t batch = windows.batch, group_size = std::max<int64_t>(1 << 18, 4 * filter.size());
+  const int64_t group = std::max<int64_t>(group_size / (source.size() / batch), 1);
+  for (int64_t first = 0; first < batch; first += group) {
+    windows.batch = std::min(group, batch - first);
+    const auto images_of = [&](const Tensor& all) {
+      Shape shape = all.shape();
+      shape[0] = windows.batch;
+      return all.View(all.size() / batch * first, shape);
+    };
+    const Tensor from = StageInput(images_of(source)), narrow = images_of(result);
+    const Tensor to(from.dtype(), narrow.shape());
+    family.compute(static_cast<Face>(computed), windows,
+                   {computed == kInput ? to : from, filter, computed == kInput ? from : to});
+    RunLoop(CastLoop(to.dtype(), narrow.dtype()), {&to}, narrow);
+  }
+}
+
 void FaceCpu(const ConvolutionFamily& family, int computed, KernelContext& context) {
   const Tensor& result = context.output();
   if (result.size() == 0) return;
@@ -51,18 +75,23 @@ void FaceCpu(const ConvolutionFamily& family, int computed, KernelContext& conte
   const auto shape = [&](int face) -> const Shape& {
     return face == computed ? result.shape() : context.shape(face);
   };
+  for (int face : {kInput, kFilter, kOutput}) {
+    if (shape(face).num_elements() > 0) continue;
+    std::memset(result.mutable_data(), 0, result.bytes());
+    return;
+  }
+  const cpu::Windows windows = window.Resolve(shape(kInput), shape(kFilter).dims());
+  if (kHalves.contains(result.dtype()) && computed != kFilter && !window.channels_first()) {
+    return ComputeByGroups(family, computed, windows, context.input(kOutput - computed),
+                           StageInput(context.input(kFilter)), result);
+  }
   Tensor staged[3];
   for (int face : {kInput, kFilter, kOutput}) {
-    if (face == computed) continue;
-    staged[face] = StageInput(context.input(face), is_transposed(face));
-    if (staged[face].size() == 0) {
-      std::memset(result.mutable_data(), 0, result.bytes());
-      return;
-    }
+    if (face != computed) staged[face] = StageInput(context.input(face), is_transposed(face));
   }
   const StagedOutput output(context, 0, is_transposed(computed));
   staged[computed] = output.tensor();
-  family.compute(static_cast<Face>(computed), window.Resolve(shape(kInput), shape(kFilter).dims()),
+  family.compute(static_cast<Face>(computed), windows,
                  {staged[kInput], staged[kFilter], staged[kOutput]});
   output.Finish();
 }

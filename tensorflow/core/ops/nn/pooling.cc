@@ -107,6 +107,14 @@ Shape CheckPooled(const ShapeContext& context, const Shape& input, int i) {
 }
 
 void MaxPoolCpu(KernelContext& context) {
+  // Widening halves would take longer than pooling them.
+  if (kHalves.contains(context.dtype(0)) && !IsChannelsFirst(context) &&
+      context.output().size() > 0) {
+    return cpu::MaxPoolHalves(PoolWindows(context, context.shape(0)),
+                              *Tensor::Scalar(context.dtype(0), INFINITY).data<int16_t>(),
+                              context.input(0).data<int16_t>(),
+                              context.output().mutable_data<int16_t>());
+  }
   RunPooling<kMaxPoolKernelTypes>(context, context.shape(0),
                                   [&]<typename T>(const cpu::Windows& windows, T* output) {
                                     cpu::MaxPool(windows, Images(context, 0).data<T>(), output);

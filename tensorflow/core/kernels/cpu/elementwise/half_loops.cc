@@ -48,6 +48,8 @@ Loop Find(Formula formula, DType dtype, std::integer_sequence<int, kNumbers...>)
 }  // namespace
 
 Loop HalfLoop(Formula formula, DType dtype) {
+  if (const Loop loop = ArithmeticLoop(formula, dtype)) return loop;
+  if (const Loop loop = ActivationLoop(formula, dtype)) return loop;
   if (!FormulaLoop(formula, DType::kFloat32)) return nullptr;
   return Find(formula, dtype, std::make_integer_sequence<int, kNumFormulas>());
 }

@@ -9,7 +9,7 @@ namespace rillflow {
 template <Formula kFormula>
 struct FormulaTag {};
 
-// For float32 and float64, in three parts that compile separately.
+// For float32 and float64, in three parts that compile separately. A few take halves too.
 Loop ArithmeticLoop(Formula formula, DType dtype);
 Loop TranscendentalLoop(Formula formula, DType dtype);
 Loop ActivationLoop(Formula formula, DType dtype);

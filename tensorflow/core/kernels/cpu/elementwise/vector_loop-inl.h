@@ -1,4 +1,4 @@
-// Makes Loops of vector formulas for float and double.
+// Makes Loops of vector formulas for float and double, and of the cheapest ones for halves.
 #if defined(RILLFLOW_VECTOR_LOOP_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef RILLFLOW_VECTOR_LOOP_INL_H_
 #undef RILLFLOW_VECTOR_LOOP_INL_H_
@@ -108,10 +108,84 @@ void VectorLoop(const void* const* inputs, void* output, int64_t count, unsigned
   }
 }
 
-template <class Formulas, Formula kFormula>
+// The formulas that take less time than converting halves in passes of their own would. A NaN that
+// they give is an operand or the default one, so rounding to bfloat16 cannot carry out of it.
+constexpr bool ConvertsHalvesItself(Formula formula) {
+  using enum Formula;
+  return HWY_TARGET != HWY_SSE2 && ((formula >= kAdd && formula <= kMinimum) ||
+                                    formula == kSquare || formula == kSquaredDifference ||
+                                    formula == kRsqrt || formula == kRelu || formula == kReluGrad);
+}
+
+// Evaluates a float32 formula on two vectors' worth of halves.
+template <class Formulas, Formula kFormula, DType kHalf>
+HWY_INLINE void EvaluateHalves(const uint16_t* x, const uint16_t* y, uint16_t* results) {
+  constexpr hn::ScalableTag<float> d;
+  const auto evaluate = [](auto a, auto b) HWY_ATTR {
+    return Formulas::Evaluate(FormulaTag<kFormula>(), a, b, b);
+  };
+  if constexpr (kHalf == DType::kFloat16) {
+    constexpr hn::Rebind<hwy::float16_t, decltype(d)> dh;
+    constexpr hn::RebindToUnsigned<decltype(dh)> bits;
+#pragma GCC unroll 2
+    for (size_t i = 0; i < 2 * hn::MaxLanes(d); i += hn::MaxLanes(d)) {
+      const auto result = evaluate(hn::PromoteTo(d, hn::BitCast(dh, hn::LoadU(bits, x + i))),
+                                   hn::PromoteTo(d, hn::BitCast(dh, hn::LoadU(bits, y + i))));
+      hn::StoreU(hn::BitCast(bits, hn::DemoteTo(dh, result)), bits, results + i);
+    }
+  } else {
+    // The even and the odd elements each become a vector of floats, with no shuffle.
+    constexpr hn::ScalableTag<uint32_t> du;
+    constexpr hn::ScalableTag<uint16_t> bits;
+    const auto rounded = [&](auto a, auto b) HWY_ATTR {
+      const auto exact = hn::BitCast(du, evaluate(hn::BitCast(d, a), hn::BitCast(d, b)));
+      const auto to_even = hn::And(hn::ShiftRight<16>(exact), hn::Set(du, 1));
+      return hn::Add(hn::Add(exact, hn::Set(du, 0x7fff)), to_even);
+    };
+    const auto a = hn::BitCast(du, hn::LoadU(bits, x)), b = hn::BitCast(du, hn::LoadU(bits, y));
+    const auto upper = hn::Set(du, 0xffff0000);
+    const auto even = hn::ShiftRight<16>(rounded(hn::ShiftLeft<16>(a), hn::ShiftLeft<16>(b)));
+    const auto odd = rounded(hn::And(a, upper), hn::And(b, upper));
+    hn::StoreU(hn::OddEven(hn::BitCast(bits, odd), hn::BitCast(bits, even)), bits, results);
+  }
+}
+
+template <class Formulas, Formula kFormula, DType kHalf>
+void HalfVectorLoop(const void* const* inputs, void* output, int64_t count, unsigned scalars) {
+  constexpr hn::ScalableTag<uint16_t> d;
+  constexpr int kArity = Arity(kFormula), kLanes = hn::MaxLanes(d);
+  HWY_ALIGN uint16_t copies[kArity][kLanes];
+  const uint16_t* next[kArity];
+  int64_t steps[kArity];
+#pragma GCC unroll 2
+  for (int i = 0; i < kArity; ++i) {
+    next[i] = static_cast<const uint16_t*>(inputs[i]), steps[i] = kLanes;
+    if (scalars >> i & 1) {
+      hn::Store(hn::Set(d, *next[i]), d, copies[i]);
+      next[i] = copies[i], steps[i] = 0;
+    }
+  }
+  const uint16_t *x = next[0], *y = next[kArity - 1];
+  auto* results = static_cast<uint16_t*>(output);
+  for (; count >= kLanes; count -= kLanes, results += kLanes) {
+    EvaluateHalves<Formulas, kFormula, kHalf>(x, y, results);
+    x += steps[0], y += steps[kArity - 1];
+  }
+  const uint16_t* const tails[] = {x, y};
+  if (count > 0) {
+    RunPadded(d, HalfVectorLoop<Formulas, kFormula, kHalf>, tails, kArity, results, false, count);
+  }
+}
+
+template <template <class> class Family, Formula kFormula, DType kDType>
 constexpr Loop VectorLoopIfDefined() {
-  if constexpr (requires(Formulas::V x) { Formulas::Evaluate(FormulaTag<kFormula>(), x, x, x); }) {
+  using Formulas = Family<hn::ScalableTag<hwy::If<kDType == DType::kFloat64, double, float>>>;
+  if constexpr (!requires(Formulas::V x) { Formulas::Evaluate(FormulaTag<kFormula>(), x, x, x); }) {
+    return nullptr;
+  } else if constexpr (kFullFloats.contains(kDType)) {
     return VectorLoop<Formulas, kFormula>;
+  } else if constexpr (ConvertsHalvesItself(kFormula)) {
+    return HalfVectorLoop<Formulas, kFormula, kDType>;
   } else {
     return nullptr;
   }
@@ -119,10 +193,14 @@ constexpr Loop VectorLoopIfDefined() {
 
 template <template <class> class Formulas, int... kNumbers>
 Loop FindVectorLoop(Formula formula, DType dtype, std::integer_sequence<int, kNumbers...>) {
-  static constexpr Loop kLoops[][2] = {
-      {VectorLoopIfDefined<Formulas<hn::ScalableTag<float>>, Formula{kNumbers}>(),
-       VectorLoopIfDefined<Formulas<hn::ScalableTag<double>>, Formula{kNumbers}>()}...};
-  return kLoops[static_cast<int>(formula)][dtype == DType::kFloat64];
+  using enum DType;
+  static constexpr Loop kLoops[][4] = {
+      {VectorLoopIfDefined<Formulas, Formula{kNumbers}, kFloat32>(),
+       VectorLoopIfDefined<Formulas, Formula{kNumbers}, kFloat64>(),
+       VectorLoopIfDefined<Formulas, Formula{kNumbers}, kFloat16>(),
+       VectorLoopIfDefined<Formulas, Formula{kNumbers}, kBFloat16>()}...};
+  const int column = dtype == kFloat32 ? 0 : dtype == kFloat64 ? 1 : dtype == kFloat16 ? 2 : 3;
+  return kLoops[static_cast<int>(formula)][column];
 }
 
 // The loop of one of the formulas that Formulas<D> defines, or null.

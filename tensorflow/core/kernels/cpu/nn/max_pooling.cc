@@ -56,6 +56,23 @@ void MaximumOfRun(PixelRun run, const T* input, T* output) {
   });
 }
 
+// With the magnitudes of negative numbers inverted, halves order as their bits do.
+void HalfMaximumOfRun(PixelRun run, int16_t infinity, const int16_t* input, int16_t* output) {
+  ForEachPixelVector<int16_t>(run, [&](auto d, int64_t source, int64_t target) HWY_ATTR {
+    const auto nan = hn::Set(d, INT16_MAX);
+    const auto ordered = [&](auto x)
+                             HWY_ATTR { return hn::Xor(x, hn::And(hn::BroadcastSignBit(x), nan)); };
+    auto maximum = hn::Set(d, INT16_MIN), magnitude = hn::Zero(d);
+    for (const Tap& tap : run.taps) {
+      const auto bits = hn::LoadU(d, input + source + tap.source);
+      maximum = hn::Max(maximum, ordered(bits));
+      magnitude = hn::Max(magnitude, hn::And(bits, nan));
+    }
+    const auto has_nan = hn::Gt(magnitude, hn::Set(d, infinity));
+    hn::StoreU(hn::IfThenElse(has_nan, nan, ordered(maximum)), d, output + target);
+  });
+}
+
 template <typename T>
 void AddToWinners(PixelRun run, const T* input, const T* output_gradient, T* input_gradient) {
   ForEachPixelVector<T>(run, [&](auto d, int64_t source, int64_t target) HWY_ATTR {
@@ -90,6 +107,15 @@ void MaxPool(const Windows& windows, const T* input, T* output) {
   HWY_EXPORT_T(Table, MaximumOfRun<T>);
   WindowWalk(windows, WindowWalk::kForward).VisitInParallel([&](const PixelRun& run) {
     HWY_DYNAMIC_DISPATCH_T(Table)(run, input, output);
+  });
+}
+
+HWY_EXPORT(HalfMaximumOfRun);
+
+void MaxPoolHalves(const Windows& windows, int16_t infinity, const int16_t* input,
+                   int16_t* output) {
+  WindowWalk(windows, WindowWalk::kForward).VisitInParallel([&](const PixelRun& run) {
+    HWY_DYNAMIC_DISPATCH(HalfMaximumOfRun)(run, infinity, input, output);
   });
 }
 

@@ -10,6 +10,9 @@ namespace rillflow::cpu {
 template <typename T>
 void MaxPool(const Windows& windows, const T* input, T* output);
 
+// For the bits of float16 or bfloat16, which differ only in those of `infinity`.
+void MaxPoolHalves(const Windows& windows, int16_t infinity, const int16_t* input, int16_t* output);
+
 // Adds each window's gradient to its winner.
 template <typename T>
 void MaxPoolGradient(const Windows& windows, const T* input, const T* output_gradient,
