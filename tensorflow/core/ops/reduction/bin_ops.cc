@@ -1,7 +1,10 @@
 // Finding the bins that values fall in, and counting them.
 #include <algorithm>
+#include <cstring>
 
 #include "tensorflow/core/framework/element_types.h"
+#include "tensorflow/core/kernels/cpu/reduction/accumulator.h"
+#include "tensorflow/core/kernels/cpu/reduction/reduce.h"
 #include "tensorflow/core/platform/thread_pool.h"
 #include "tensorflow/core/runtime/gradients.h"
 
@@ -16,29 +19,52 @@ void BoundShape(ShapeContext& context) {
   context.set_output_shape(0, {MergeDims(sorted[0], values[0], "the numbers of rows"), values[1]});
 }
 
-// NaN counts as larger than any number, as it does in sorting.
-template <typename T>
-int64_t FindBound(const T* row, int64_t length, T value, bool is_upper) {
-  const auto less = [](Widened<T> a, Widened<T> b) { return a < b || (a == a && b != b); };
-  const auto is_before = [&](T item) { return is_upper ? !less(value, item) : less(item, value); };
-  return std::partition_point(row, row + length, is_before) - row;
+// Searches for several values in step and without branches, so that their loads overlap. NaN
+// counts as larger than any number, as it does in sorting.
+template <bool kIsUpper, typename Item, typename T, typename Position>
+void FindBounds(const Item* row, int64_t length, const T* values, int64_t count,
+                Position* positions) {
+  using Wide = Widened<Item>;
+  const auto is_before = [](Wide item, Wide value) -> bool {
+    return kIsUpper ? (item <= value) | (value != value) : !(item >= value) & (item == item);
+  };
+  if (length == 0) return void(std::fill_n(positions, count, 0));
+  constexpr int kWays = 8;
+  for (int64_t first = 0; first < count; first += kWays) {
+    Wide wanted[kWays];
+    int64_t starts[kWays] = {};
+    for (int j = 0; j < kWays; ++j) wanted[j] = values[std::min(first + j, count - 1)];
+    for (int64_t rest = length; rest > 1; rest -= rest / 2) {
+      const int64_t half = rest / 2;
+#pragma GCC unroll 8
+      for (int j = 0; j < kWays; ++j) {
+        starts[j] += half & -int64_t{is_before(row[starts[j] + half], wanted[j])};
+      }
+    }
+    for (int j = 0; j < std::min<int64_t>(kWays, count - first); ++j) {
+      positions[first + j] = starts[j] + is_before(row[starts[j]], wanted[j]);
+    }
+  }
 }
 
 void BoundCpu(KernelContext& context, bool is_upper) {
   const Tensor &sorted = context.input(0), &values = context.input(1), &output = context.output();
   const int64_t length = sorted.dim(1), per_row = values.dim(1);
-  VisitDType<kReal>(values.dtype(), [&]<typename T>() {
-    ParallelFor(values.size(), /*grain=*/512, [&](int64_t begin, int64_t end) {
-      for (int64_t i = begin; i < end; ++i) {
-        const T* row = sorted.data<T>() + i / per_row * length;
-        const int64_t position = FindBound(row, length, values.data<T>()[i], is_upper);
-        if (output.dtype() == DType::kInt64) {
-          output.mutable_data<int64_t>()[i] = position;
-        } else {
-          output.mutable_data<int32_t>()[i] = position;
-        }
-      }
-    });
+  constexpr int64_t kBlock = 512;
+  ParallelFor(values.size(), kBlock, [&](int64_t begin, int64_t end) {
+    int64_t positions[kBlock];
+    for (int64_t count; begin < end; begin += count) {
+      count = std::min({kBlock, end - begin, per_row - begin % per_row});
+      VisitDType<kReal>(values.dtype(), [&]<typename T>() {
+        const auto find =
+            is_upper ? FindBounds<true, T, T, int64_t> : FindBounds<false, T, T, int64_t>;
+        find(sorted.data<T>() + begin / per_row * length, length, values.data<T>() + begin, count,
+             positions);
+      });
+      VisitDType<kIndices>(output.dtype(), [&]<typename Position>() {
+        std::copy_n(positions, count, output.mutable_data<Position>() + begin);
+      });
+    }
   });
 }
 
@@ -68,10 +94,8 @@ void BucketizeCpu(KernelContext& context) {
   int32_t* buckets = context.output().mutable_data<int32_t>();
   VisitDType<kIndices | kFullFloats>(input.dtype(), [&]<typename T>() {
     ParallelFor(input.size(), /*grain=*/2048, [&](int64_t begin, int64_t end) {
-      for (int64_t i = begin; i < end; ++i) {
-        buckets[i] =
-            FindBound<double>(boundaries.data(), boundaries.size(), input.data<T>()[i], true);
-      }
+      FindBounds<true>(boundaries.data(), boundaries.size(), input.data<T>() + begin, end - begin,
+                       buckets + begin);
     });
   });
 }
@@ -89,23 +113,55 @@ void BincountShape(ShapeContext& context) {
                                           {size.value_or(kUnknownDim)}));
 }
 
+// Sets `size` bins from `count` values. Without weights, each value counts as one.
+template <typename Index, typename T>
+void CountValues(const Index* values, const T* weights, int64_t count, bool is_binary, T* bins,
+                 int64_t size) {
+  std::fill_n(bins, size, T{0});
+  const auto for_each_value = [&](auto update) {
+    for (int64_t i = 0; i < count; ++i) {
+      const int64_t value = values[i];
+      if (static_cast<uint64_t>(value) < static_cast<uint64_t>(size)) [[likely]] {
+        update(bins[value], i);
+      } else {
+        RF_REQUIRE(value >= 0, "the values must not be negative, but one is ", int64_t{value});
+      }
+    }
+  };
+  if (is_binary) return for_each_value([](T& bin, int64_t) { bin = 1; });
+  if (!weights) return for_each_value([](T& bin, int64_t) { bin += 1; });
+  for_each_value([=](T& bin, int64_t i) { bin += weights[i]; });
+}
+
 void BincountCpu(KernelContext& context) {
   const Tensor &input = context.input(0), &weights = context.input(2), &output = context.output();
+  if (input.size() == 0) return void(std::memset(output.mutable_data(), 0, output.bytes()));
   const bool is_binary = context.attr("binary_output").as_bool();
   const int64_t size = output.dim(-1), per_row = input.rank() ? input.dim(-1) : 1;
-  VisitDType<kIndices | kFullFloats>(output.dtype(), [&]<typename T>() {
+  const int64_t rows = input.size() / per_row;
+  // A long row is counted in blocks, as long as their bins cost little beside their values.
+  const int64_t blocks = std::max<int64_t>(per_row / 16 / std::max<int64_t>(size, 4096), 1);
+  const int64_t block = (per_row + blocks - 1) / blocks;
+  const Tensor partial = blocks == 1 ? output : Tensor(output.dtype(), {rows, blocks, size});
+  VisitDType<kIndices | kFullFloats>(output.dtype(), [&]<typename Signed>() {
     // Unsigned sums wrap around, where signed ones would be undefined.
-    using Total = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
-    T* bins = output.mutable_data<T>();
-    std::fill_n(bins, output.size(), T{0});
-    for (int64_t i = 0; i < input.size(); ++i) {
-      const int64_t value = input.IntAt(i);
-      RF_REQUIRE(value >= 0, "the values must not be negative, but one is ", value);
-      if (value >= size) continue;
-      T& bin = bins[i / per_row * size + value];
-      bin = is_binary ? 1 : static_cast<Total>(bin) + (weights.size() ? weights.data<T>()[i] : 1);
-    }
+    using T = AccumulatorFor<Reducer::kSum, Signed>::Element;
+    ParallelFor(rows * blocks, GrainForCost(4 * block + size), [&](int64_t begin, int64_t end) {
+      for (int64_t task = begin; task < end; ++task) {
+        const int64_t column = std::min(task % blocks * block, per_row);
+        const int64_t start = task / blocks * per_row + column;
+        VisitDType<kIndices>(input.dtype(), [&]<typename Index>() {
+          CountValues(input.data<Index>() + start,
+                      weights.size() ? weights.data<T>() + start : nullptr,
+                      std::min(block, per_row - column), is_binary,
+                      partial.mutable_data<T>() + task * size, size);
+        });
+      }
+    });
   });
+  if (blocks == 1) return;
+  Reduce(is_binary ? Reducer::kMax : Reducer::kSum, output.dtype(), partial.data(),
+         AxisView{rows, blocks, size}, output.mutable_data());
 }
 
 RF_OP_FAMILY(Bins) {

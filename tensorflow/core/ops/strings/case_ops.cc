@@ -59,28 +59,42 @@ void AppendUpper(const Characters& text, int64_t at, std::string& result) {
   for (int i = 0; i < count; ++i) AppendEncoded(utf8proc_toupper(parts[i]), 1, result);
 }
 
-// Changes the 26 letters from `first` on, and with UTF-8 the rest through `append`.
-Kernel ChangeCase(char first, void (*append)(const Characters&, int64_t, std::string&)) {
+// Changes the 26 letters from `first` on, and returns whether the text is all ASCII.
+bool ChangeAscii(std::string_view text, char first, std::string& result) {
+  result.assign(text);
+  char* next = result.data();
+  uint8_t bits = 0;
+  for (const char letter : text) {
+    bits |= letter;
+    *next++ = letter ^ (static_cast<uint8_t>(letter - first) < 26) * ('a' ^ 'A');
+  }
+  return bits < 0x80;
+}
+
+using AppendChanged = void (*)(const Characters&, int64_t, std::string&);
+
+void ChangeUnicode(const std::string& text, AppendChanged append, std::string& result) {
+  Characters characters;
+  Decoder("UTF-8").Append(text, characters);
+  for (Character& character : characters) {
+    if (character.code == kMalformed) character.code = kReplacementCharacter;
+  }
+  result.clear();
+  for (size_t i = 0; i < characters.size(); ++i) append(characters, i, result);
+}
+
+Kernel ChangeCase(char first, AppendChanged append) {
   return [=](KernelContext& context) {
     const std::string& encoding = context.attr("encoding").as_string();
     RF_REQUIRE(encoding.empty() || encoding == "utf-8",
                "the encoding must be 'utf-8' or empty, but is ", Quoted(encoding));
-    ConvertEach<std::string>(context, [&](const std::string& text) {
-      std::string result = text;
-      uint8_t bits = 0;
-      for (char& letter : result) {
-        bits |= letter;
-        letter ^= static_cast<uint8_t>(letter - first) < 26 ? 'a' ^ 'A' : 0;
+    const std::string* texts = context.input(0).data<std::string>();
+    std::string* results = context.output().mutable_data<std::string>();
+    ParallelFor(context.input(0).size(), kStringGrain, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) {
+        if (ChangeAscii(texts[i], first, results[i]) || encoding.empty()) continue;
+        ChangeUnicode(texts[i], append, results[i]);
       }
-      if (encoding.empty() || bits < 0x80) return result;
-      Characters characters;
-      Decoder("UTF-8").Append(text, characters);
-      for (Character& character : characters) {
-        if (character.code == kMalformed) character.code = kReplacementCharacter;
-      }
-      result.clear();
-      for (size_t i = 0; i < characters.size(); ++i) append(characters, i, result);
-      return result;
     });
   };
 }

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "tensorflow/core/framework/element_types.h"
-#include "tensorflow/core/kernels/cpu/movement/indexed_rows.h"
+#include "tensorflow/core/kernels/cpu/movement/move_bytes.h"
 #include "tensorflow/core/kernels/cpu/movement/rearrange.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
@@ -85,18 +85,23 @@ void OneHot(const Tensor& indices, int axis, const Tensor& on, const Tensor& off
             const Tensor& output) {
   if (output.size() == 0) return;
   const int64_t depth = output.dim(axis), inner = output.shape().Slice(axis + 1).num_elements();
-  const Tensor positions(DType::kInt64, {indices.size()});
-  VisitDType<kIntegers>(indices.dtype(), [&]<typename Index>() {
-    for (int64_t i = 0, start = 0; i < indices.size(); start += depth * inner) {
-      for (int64_t j = 0; j < inner; ++i, ++j) {
-        const int64_t index = indices.data<Index>()[i];
-        positions.mutable_data<int64_t>()[i] =
-            index >= 0 && index < depth ? start + index * inner + j : kNoRow;
-      }
-    }
-  });
+  const DType dtype = output.dtype();
+  const int64_t bytes = DTypeSize(dtype);
+  const bool is_plain = kPlainData.contains(dtype);
   Fill(off, output);
-  ScatterRows(on, positions, nullptr, output.size(), output);
+  VisitDType<kIntegers>(indices.dtype(), [&]<typename Index>() {
+    ParallelFor(indices.size(), GrainForCost(8), [&](int64_t begin, int64_t end) {
+      int64_t column = begin % inner, start = (begin - column) * depth;
+      for (int64_t i = begin; i < end; ++i) {
+        if (const int64_t index = indices.data<Index>()[i]; index >= 0 && index < depth) {
+          char* place = output.mutable_data<char>() + (start + index * inner + column) * bytes;
+          is_plain ? MoveBytes(on.data<char>(), place, bytes)
+                   : CopyElements(dtype, on.data(), place, 1);
+        }
+        if (++column == inner) column = 0, start += depth * inner;
+      }
+    });
+  });
 }
 
 }  // namespace rillflow

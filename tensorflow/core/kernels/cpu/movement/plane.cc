@@ -47,8 +47,34 @@ void FillRows(Plane plane) {
   }
 }
 
+// For rows of at least 16 bytes that are read backwards. The last piece may overlap another.
+template <typename Word>
+void ReverseRows(Plane plane) {
+  using Lanes [[gnu::vector_size(16)]] = Word;
+  constexpr int kLanes = 16 / sizeof(Word);
+  const int64_t last = plane.columns * sizeof(Word) - 16;
+  for (int64_t row = 0; row < plane.rows; ++row) {
+    const char* from = plane.from + row * plane.from_row + sizeof(Word) - 16;
+    char* to = plane.to + row * plane.to_row;
+    const auto move = [=](int64_t offset) {
+      Lanes lanes, reversed = {};
+      std::memcpy(&lanes, from - offset, 16);
+#pragma GCC unroll 4
+      for (int i = 0; i < kLanes; ++i) reversed[i] = lanes[kLanes - 1 - i];
+      std::memcpy(to + offset, &reversed, 16);
+    };
+#pragma GCC unroll 2
+    for (int64_t offset = 0; offset < last; offset += 16) move(offset);
+    move(last);
+  }
+}
+
 template <int kSize>
 void CopySized(const Plane& plane) {
+  if (plane.from_column == -kSize && plane.to_column == kSize && plane.columns * kSize >= 16) {
+    if (kSize == 4) return ReverseRows<uint32_t>(plane);
+    if (kSize == 8) return ReverseRows<uint64_t>(plane);
+  }
   if (plane.from_column == 0 && plane.to_column == kSize && plane.columns * kSize >= 16) {
     return FillRows<kSize>(plane);
   }

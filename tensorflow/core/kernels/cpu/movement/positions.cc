@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <memory>
 #include <numeric>
 #include <string_view>
 
@@ -51,35 +52,53 @@ class GroupTable {
   // The number of the group with this key for which same(number) holds, else the next new one.
   template <typename Same>
   int64_t Find(uint64_t key, Same same) {
-    if (4 * count_ > std::ssize(slots_)) Grow();
+    // A small table can afford to be sparse, which spares mispredicted collisions.
+    if ((size_ < kLargeTable ? 4 : 2) * count_ > size_) Grow();
     Slot& slot = Probe(key, same);
     if (slot.number < 0) slot = {key, count_++};
     return slot.number;
   }
 
+  void Prefetch(uint64_t key) const {
+    if (size_ >= kLargeTable) __builtin_prefetch(slots_->data() + Home(key));
+  }
+
  private:
+  static constexpr int64_t kLargeTable = 1 << 15;
+
   struct Slot {
     uint64_t key = 0;
     int64_t number = -1;
   };
 
+  static std::unique_ptr<Scratch<Slot>> EmptySlots(int64_t size) {
+    auto slots = std::make_unique<Scratch<Slot>>(size);
+    std::fill_n(slots->data(), size, Slot{});
+    return slots;
+  }
+
+  uint64_t Home(uint64_t key) const {
+    constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+    return (key ^ key >> 32) * kGoldenRatio >> std::countl_zero<uint64_t>(size_ - 1);
+  }
+
   template <typename Same>
   Slot& Probe(uint64_t key, Same same) {
-    constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-    const uint64_t mask = slots_.size() - 1;
-    for (uint64_t i = (key ^ key >> 32) * kGoldenRatio >> std::countl_zero(mask);; ++i) {
-      Slot& slot = slots_[i & mask];
+    for (uint64_t i = Home(key);; ++i) {
+      Slot& slot = (*slots_)[i & (size_ - 1)];
       if (slot.number < 0 || (slot.key == key && same(slot.number))) return slot;
     }
   }
 
   void Grow() {
-    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+    const auto old = std::exchange(slots_, EmptySlots(2 * size_));
+    for (const Slot& slot : std::span(old->data(), std::exchange(size_, 2 * size_))) {
       if (slot.number >= 0) Probe(slot.key, [](int64_t) { return false; }) = slot;
     }
   }
 
-  std::vector<Slot> slots_{64};
+  int64_t size_ = 64;
+  std::unique_ptr<Scratch<Slot>> slots_ = EmptySlots(size_);
   int64_t count_ = 0;
 };
 
@@ -139,6 +158,7 @@ Groups GroupEqualElements(const Tensor& input, DType number_dtype) {
                " elements cannot be numbered in ", number_dtype, "; use int64");
     GroupTable table;
     for (int64_t i = 0; i < input.size(); ++i) {
+      table.Prefetch(keys[std::min(i + 16, input.size() - 1)]);
       const int64_t number = table.Find(
           keys[i], [&](int64_t group) { return !texts || texts[firsts[group]] == texts[i]; });
       if (number == std::ssize(firsts)) firsts.push_back(i);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tensorflow/core/kernels/cpu/movement/move_bytes.h"
 #include "tensorflow/core/kernels/cpu/movement/strided_copy.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
@@ -26,6 +27,23 @@ void CopyColumns(std::span<const Tensor* const> parts, int64_t rows, const Tenso
   const int64_t width = whole.size() / rows, count = parts.size();
   Dims starts(count + 1);
   for (int64_t i = 0; i < count; ++i) starts[i + 1] = starts[i] + parts[i]->size() / rows;
+
+  // Long pieces move in the order of the whole's memory, which the CPU then fetches ahead.
+  const int64_t size = DTypeSize(whole.dtype());
+  if (kPlainData.contains(whole.dtype()) && width * size >= 256 * count &&
+      rows >= 4 * NumThreads()) {
+    return ParallelFor(rows, GrainForCost(width), [&](int64_t begin, int64_t end) {
+      char* in_whole = whole.mutable_data<char>() + begin * width * size;
+      for (int64_t row = begin; row < end; ++row) {
+        for (int64_t i = 0; i < count; ++i) {
+          const int64_t bytes = (starts[i + 1] - starts[i]) * size;
+          char* in_part = parts[i]->mutable_data<char>() + row * bytes;
+          joining ? MoveBytes(in_part, in_whole, bytes) : MoveBytes(in_whole, in_part, bytes);
+          in_whole += bytes;
+        }
+      }
+    });
+  }
 
   // A band of rows stays in the cache while the parts take turns at it.
   constexpr int64_t kMinBand = 16;

@@ -125,12 +125,19 @@ struct Lanewise {
     for (int64_t c = 0; c < whole; c += lanes) hn::StoreU(Identity(), d, totals + c);
     for (int64_t r = 0; r < length && whole > 0;) {
       const T* row = first + r * stride;
-      const bool eight = r + 8 <= length;
-      for (int64_t c = 0; c < whole; c += lanes) {
-        const auto next = eight ? LoadEight(row + c, stride) : Load(row + c);
-        hn::StoreU(Combine(hn::LoadU(d, totals + c), next), d, totals + c);
+      const auto add_rows = [&](int64_t count, auto load) HWY_ATTR {
+        for (int64_t c = 0; c < whole; c += lanes) {
+          hn::StoreU(Combine(hn::LoadU(d, totals + c), load(row + c)), d, totals + c);
+        }
+        r += count;
+      };
+      if (r + 8 <= length) {
+        add_rows(8, [=](const T* from) HWY_ATTR { return LoadEight(from, stride); });
+      } else if (r + 4 <= length) {
+        add_rows(4, [=](const T* from) HWY_ATTR { return LoadFour(from, stride); });
+      } else {
+        add_rows(1, [](const T* from) HWY_ATTR { return Load(from); });
       }
-      r += eight ? 8 : 1;
     }
     if (whole == width) return;
 

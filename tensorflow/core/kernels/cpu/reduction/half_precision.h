@@ -2,6 +2,7 @@
 
 #include "tensorflow/core/framework/tensor.h"
 #include "tensorflow/core/kernels/cpu/elementwise/cast.h"
+#include "tensorflow/core/platform/thread_pool.h"
 
 namespace rillflow {
 
@@ -11,11 +12,15 @@ template <typename Compute>
 void ComputeInFloat32(const Tensor& input, const Tensor& output, const Compute& compute) {
   const Tensor wide_input(DType::kFloat32, input.shape());
   const Tensor wide_output(DType::kFloat32, output.shape());
-  CastElements(input.dtype(), input.data(), DType::kFloat32, wide_input.mutable_data(),
-               input.size());
+  const auto convert = [](const Tensor& from, const Tensor& to) {
+    ParallelFor(from.size(), GrainForCost(1), [&](int64_t begin, int64_t end) {
+      CastElements(from.dtype(), from.data<char>() + begin * DTypeSize(from.dtype()), to.dtype(),
+                   to.mutable_data<char>() + begin * DTypeSize(to.dtype()), end - begin);
+    });
+  };
+  convert(input, wide_input);
   compute(wide_input, wide_output);
-  CastElements(DType::kFloat32, wide_output.data(), output.dtype(), output.mutable_data(),
-               output.size());
+  convert(wide_output, output);
 }
 
 }  // namespace rillflow

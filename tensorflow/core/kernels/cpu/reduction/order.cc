@@ -193,6 +193,15 @@ void FindExtremes(Reducer reducer, const Tensor& input, AxisView view, const Ten
 void TopK(const Tensor& input, const Tensor& values, const Tensor& positions) {
   if (values.size() == 0) return;
   const int64_t length = input.dim(-1), k = values.dim(-1), size = DTypeSize(input.dtype());
+  if (k == 1) {
+    const AxisView rows{values.size(), length, 1};
+    FindExtremes(Reducer::kMax, input, rows, positions);
+    return VisitDType<kReal>(input.dtype(), [&]<typename T>() {
+      for (int64_t r = 0; r < rows.outer; ++r) {
+        values.mutable_data<T>()[r] = input.data<T>()[r * length + positions.IntAt(r)];
+      }
+    });
+  }
   ParallelFor(values.size() / k, GrainForCost(4 * length + 64 * k),
               [&](int64_t begin, int64_t end) {
                 Selector selector(input.dtype(), length, k);

@@ -84,15 +84,29 @@ void RunScan(ScanLoop loop, const Tensor& input, int axis, ScanOptions options,
   });
 }
 
+// Short slabs are widened a few at a time, so that they stay in the cache.
+void ScanHalves(Reducer reducer, const Tensor& input, AxisView view, ScanOptions options,
+                const Tensor& output) {
+  constexpr int64_t kGroupSize = 1 << 14;
+  const int64_t slab = view.length * view.inner;
+  const int64_t group = slab <= kGroupSize ? kGroupSize / slab : view.outer;
+  ParallelFor(view.outer, group, [&](int64_t begin, int64_t end) {
+    for (; begin < end; begin += group) {
+      const Shape shape = {std::min(group, end - begin), view.length, view.inner};
+      ComputeInFloat32(
+          input.View(begin * slab, shape), output.View(begin * slab, shape),
+          [&](const Tensor& from, const Tensor& to) { Scan(reducer, from, 1, options, to); });
+    }
+  });
+}
+
 }  // namespace
 
 void Scan(Reducer reducer, const Tensor& input, int axis, ScanOptions options,
           const Tensor& output) {
   if (input.size() == 0) return;
   if (kHalves.contains(input.dtype())) {
-    return ComputeInFloat32(input, output, [&](const Tensor& from, const Tensor& to) {
-      Scan(reducer, from, axis, options, to);
-    });
+    return ScanHalves(reducer, input, ViewAlong(input.shape().dims(), axis), options, output);
   }
   const auto loop =
       VisitDType<kFullFloats | kIntegers | kComplex>(input.dtype(), [&]<typename T>() {
