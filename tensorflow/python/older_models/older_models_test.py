@@ -187,3 +187,11 @@ def test_a_graph_that_is_wired_wrongly_is_refused_or_read():
         except (ValueError, tf.errors.UnimplementedError, tf.errors.NotFoundError):
             refused += 1
     assert refused > TRIES / 2
+
+
+@pytest.mark.parametrize("name", ["stateless", "counts", "images", "training"])
+def test_older_ops_in_a_function_give_upstreams_results(name):
+    recorded = json.loads((DATA / "older_ops.json").read_text())
+    results = getattr(tf.saved_model.load(DATA / "older_ops"), name)(recorded["x"])
+    for actual, expected in zip(results, recorded["results"][name], strict=True):
+        assert_close(actual, expected)

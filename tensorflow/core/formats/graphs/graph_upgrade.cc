@@ -55,9 +55,11 @@ void NumberOutputs(Body& body) {
   const auto number = [&](Edge& edge) {
     const int producer = wiring.Find(edge.node);
     if (producer < 0 || !IsRewritten(body.nodes[producer].op)) return;
-    for (const char* second : {"flow", "indices", "lengths", "output_true", "value_index"}) {
+    for (const char* second :
+         {"counter", "flow", "indices", "lengths", "output_true", "value_index"}) {
       if (edge.output == second) edge.index = 1;
     }
+    if (edge.output == "alg" && body.nodes[producer].op != "StatelessRandomGetAlg") edge.index = 2;
     edge.output.clear();
   };
   std::ranges::for_each(body.results, number);

@@ -20,6 +20,18 @@ struct Site {
   Edge Number(double value) {
     return Constant(Tensor::Scalar(static_cast<DType>(TypeOf(node)), value));
   }
+  Edge Flat(const Edge& tensor) {
+    return Add("Reshape", {tensor, Constant(Tensor::Ints(Dims{-1}))});
+  }
+  Edge Read(const Edge& variable) {
+    const Edge value = Add("ReadVariableOp", {variable});
+    nodes.back().attrs["dtype"] = Attr("T");
+    return value;
+  }
+  // Whatever waits for the node waits for this too.
+  void Assign(const Edge& variable, const Edge& value) {
+    node.controls.push_back(Add("AssignVariableOp", {variable, value}).node);
+  }
 
   DraftNode& node;
   std::vector<DraftNode>& nodes;
@@ -64,8 +76,7 @@ Inputs AlignedLeft(Site& site) {
 
 // The axes were a mask.
 Inputs MaskedAxes(Site& site) {
-  const Edge places = site.Add("Where", {site.node.input(1)});
-  return {site.node.input(0), site.Add("Reshape", {places, site.Constant(Tensor::Ints(Dims{-1}))})};
+  return {site.node.input(0), site.Flat(site.Add("Where", {site.node.input(1)}))};
 }
 
 // The inputs are the data, the mean, the variance, the offset and the scale.
@@ -75,6 +86,89 @@ Inputs Normalized(Site& site) {
   Edge scale = site.Add("Rsqrt", {site.Add("AddV2", {node.input(2), epsilon})});
   if (node.flag("scale_after_normalization")) scale = site.Add("Mul", {scale, node.input(4)});
   return {site.Add("Mul", {site.Add("Sub", {node.input(0), node.input(1)}), scale}), node.input(3)};
+}
+
+Inputs FlatCounts(Site& site) {
+  return {site.Flat(site.node.input(0)), site.node.input(1), site.Flat(site.node.input(2))};
+}
+
+Inputs ThenOverlap(Site& site) {
+  const AttrProto* given = site.node.attr("iou_threshold");
+  const double overlap = given ? tensorflow_AttrValue_f(given) : 0.5;
+  Inputs inputs = site.node.inputs;
+  inputs.push_back(site.Constant(Tensor::Scalar(DType::kFloat32, overlap)));
+  return inputs;
+}
+
+// These two are what a graph's optimization for inference leaves.
+Inputs Mirrored(Site& site, const Edge& images, int paddings) {
+  const Edge padded = site.Add("MirrorPad", {images, site.node.input(paddings)});
+  site.nodes.back().attrs["mode"] = site.Attr("mode");
+  return {padded, site.node.input(paddings + 1)};
+}
+
+Inputs Padded(Site& site) { return Mirrored(site, site.node.input(0), 1); }
+
+Inputs ResizedAndPadded(Site& site) {
+  const Edge resized = site.Add("ResizeBilinear", {site.node.input(0), site.node.input(1)});
+  site.nodes.back().attrs["align_corners"] =
+      site.workshop.Attr(site.node.flag("resize_align_corners"));
+  return Mirrored(site, resized, 2);
+}
+
+// A seed was always for Philox, which is algorithm 1.
+Inputs Algorithm(Site& site) { return {site.Constant(Tensor::Int(1))}; }
+
+Inputs StreamOf(Site& site, const Edge& seed) {
+  const Edge key = site.Add("StatelessRandomGetKeyCounter", {seed});
+  return {key, Edge{key.node, 1, ""}, Algorithm(site)[0]};
+}
+
+Inputs Stream(Site& site) { return StreamOf(site, site.node.input(0)); }
+
+Inputs SeedAsStream(Site& site) {
+  const Inputs stream = StreamOf(site, site.node.input(1));
+  Inputs inputs = site.node.inputs;
+  inputs.insert(inputs.erase(inputs.begin() + 1), stream.begin(), stream.end());
+  return inputs;
+}
+
+// The steps of Keras 2's optimizers give the variable and what to take from it.
+Inputs DescentStep(Site& site) {
+  return {site.node.input(0), site.Add("Mul", {site.node.input(1), site.node.input(2)})};
+}
+
+// The inputs are the variable, its velocity, the rate, the gradient and the momentum.
+Inputs MomentumStep(Site& site) {
+  const DraftNode& node = site.node;
+  const Edge descent = site.Add("Mul", {node.input(2), node.input(3)});
+  const auto advanced = [&](const Edge& velocity) {
+    return site.Add("Sub", {site.Add("Mul", {velocity, node.input(4)}), descent});
+  };
+  const Edge velocity = advanced(site.Read(node.input(1)));
+  site.Assign(node.input(1), velocity);
+  return {node.input(0),
+          site.Add("Neg", {node.flag("use_nesterov") ? advanced(velocity) : velocity})};
+}
+
+// The inputs are the variable, its two moments, the powers of the two decays, the rate, the decays,
+// epsilon and the gradient.
+Inputs AdamStep(Site& site) {
+  const DraftNode& node = site.node;
+  const Edge gradient = node.input(9);
+  const auto rest = [&](int input) { return site.Add("Sub", {site.Number(1), node.input(input)}); };
+  const auto blend = [&](const Edge& old, const Edge& fresh, int decay) {
+    return site.Add("AddV2", {old, site.Add("Mul", {site.Add("Sub", {fresh, old}), rest(decay)})});
+  };
+  Edge mean = blend(site.Read(node.input(1)), gradient, 6);
+  const Edge square = blend(site.Read(node.input(2)), site.Add("Square", {gradient}), 7);
+  site.Assign(node.input(1), mean);
+  site.Assign(node.input(2), square);
+  if (node.flag("use_nesterov")) mean = blend(mean, gradient, 6);
+  const Edge correction = site.Add("RealDiv", {site.Add("Sqrt", {rest(4)}), rest(3)});
+  const Edge scaled = site.Add("Mul", {mean, site.Add("Mul", {node.input(5), correction})});
+  const Edge spread = site.Add("AddV2", {site.Add("Sqrt", {square}), node.input(8)});
+  return {node.input(0), site.Add("RealDiv", {scaled, spread})};
 }
 
 struct Rule {
@@ -87,7 +181,10 @@ constexpr Rule kRules[] = {
     {"AccumulateNV2", "AddN"},
     {"BatchNormWithGlobalNormalization", "AddV2", Normalized},
     {"BiasAddV1", "BiasAdd"},
+    {"Bincount", "DenseBincount", FlatCounts},
     {"Concat", "ConcatV2", AxisLast},
+    {"FusedPadConv2D", "Conv2D", Padded},
+    {"FusedResizeAndPadConv2D", "Conv2D", ResizedAndPadded},
     {"Gather", "GatherV2", ThenZero},
     {"HashTable", "HashTableV2"},
     {"InTopK", "InTopKV2", ThenK},
@@ -107,8 +204,20 @@ constexpr Rule kRules[] = {
     {"MutableDenseHashTable", "MutableDenseHashTableV2"},
     {"MutableHashTable", "MutableHashTableV2"},
     {"MutableHashTableOfTensors", "MutableHashTableOfTensorsV2"},
+    {"NonMaxSuppression", "NonMaxSuppressionV2", ThenOverlap},
     {"ParallelDynamicStitch", "DynamicStitch"},
+    {"ResourceApplyAdam", "AssignSubVariableOp", AdamStep},
+    {"ResourceApplyGradientDescent", "AssignSubVariableOp", DescentStep},
+    {"ResourceApplyKerasMomentum", "AssignSubVariableOp", MomentumStep},
     {"Reverse", "ReverseV2", MaskedAxes},
+    {"ScatterNdNonAliasingAdd", "TensorScatterAdd"},
+    {"StatelessRandomGetAlg", "Identity", Algorithm},
+    {"StatelessRandomGetKeyCounterAlg", "IdentityN", Stream},
+    {"StatelessRandomNormal", "StatelessRandomNormalV2", SeedAsStream},
+    {"StatelessRandomUniform", "StatelessRandomUniformV2", SeedAsStream},
+    {"StatelessRandomUniformFullInt", "StatelessRandomUniformFullIntV2", SeedAsStream},
+    {"StatelessRandomUniformInt", "StatelessRandomUniformIntV2", SeedAsStream},
+    {"StatelessTruncatedNormal", "StatelessTruncatedNormalV2", SeedAsStream},
     {"TopK", "TopKV2", ThenK},
 };
 
