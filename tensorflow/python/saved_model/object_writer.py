@@ -111,9 +111,9 @@ class ObjectWriter:
     def _write_bare(self, trace: ConcreteFunction, proto: Any) -> None:
         proto.concrete_function_name = self.add_trace(trace)
         proto.argument_keywords.extend(trace._arg_keywords)
-        proto.allowed_positional_arguments = len(proto.argument_keywords) * bool(
-            trace._pattern.positional
-        )
+        # A signature takes keywords only, unless it has just one input.
+        count = len(proto.argument_keywords)
+        proto.allowed_positional_arguments = count if trace._pattern.positional or count == 1 else 0
         if (signature := parameters.of_trace(trace)) is not None:
             parameters.write(signature, None, proto.function_spec)
 

@@ -252,3 +252,43 @@ def test_fingerprints_tell_programs_and_values_apart(tmp_path):
 def test_a_model_in_memory():
     tf.saved_model.save(scaler(), "ram://models/scaler")
     assert tf.saved_model.load("ram://models/scaler").f(2.0) == 4
+
+
+def saved_nodes(folder, op):
+    return [n for n in all_nodes(read_saved_model(folder).meta_graphs[0].graph_def) if n.op == op]
+
+
+@pytest.mark.parametrize(("inputs", "positional"), [(1, 1), (2, 0)])
+def test_tensorflow_may_pass_a_signatures_only_input_by_position(inputs, positional, tmp_path):
+    total = tf.function(lambda *terms: tf.add_n(terms), input_signature=[SCALAR] * inputs)
+    tf.saved_model.save(tf.Module(), tmp_path, total)
+    nodes = read_saved_model(tmp_path).meta_graphs[0].object_graph_def.nodes
+    (bare,) = (n.bare_concrete_function for n in nodes if n.HasField("bare_concrete_function"))
+    assert bare.allowed_positional_arguments == positional
+
+
+@pytest.mark.parametrize(("other", "internal"), [("b", tf.string), (2, tf.int64)])
+def test_a_hashed_cross_has_the_internal_type_that_tensorflow_accepts(other, internal, tmp_path):
+    def cross():
+        return tf.sparse.cross_hashed([tf.constant([["a"]]), tf.constant([[other]])]).values
+
+    tf.saved_model.save(tf.Module(), tmp_path, tf.function(cross, input_signature=[]))
+    types = {node.attr["internal_type"].type for node in saved_nodes(tmp_path, "SparseCross")}
+    assert types == {internal.as_datatype_enum}
+
+
+def test_a_grouped_convolution_is_kept_from_fusing_with_its_bias(cycle, tmp_path):
+    module = tf.Module()
+    module.kernel = tf.Variable([[[[2.0, 3.0]]]])
+    module.f = tf.function(
+        lambda x: tf.nn.bias_add(tf.nn.conv2d(x, module.kernel, 1, "SAME"), [1.0, 1.0]),
+        input_signature=[tf.TensorSpec([None, 1, 1, 2])],
+    )
+    loaded = cycle(module)
+    assert {node.input[0].split(":")[0] for node in saved_nodes(tmp_path, "EnsureShape")} == {
+        node.name for node in saved_nodes(tmp_path, "Conv2D")
+    }
+    with tf.GradientTape() as tape:
+        y = loaded.f([[[[5.0, 7.0]]]])
+    np.testing.assert_array_equal(y, [[[[11, 22]]]])
+    np.testing.assert_array_equal(tape.gradient(y, loaded.kernel), [[[[5, 7]]]])

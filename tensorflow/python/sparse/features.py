@@ -47,14 +47,14 @@ def cross_hashed(
 ) -> SparseTensor:
     """Like `cross`, but gives a hash of each choice, modulo `num_buckets` unless that is 0."""
     columns = _columns(inputs)
-    has_text = any(item.dtype is dtypes.string for item in inputs)
+    is_all_text = all(item.dtype is dtypes.string for item in inputs)
     crossed = raw.SparseCross(
         *columns,
         hashed_output=True,
         num_buckets=num_buckets,
         hash_key=hash_key or _DEFAULT_HASH_KEY,
         out_type=dtypes.int64,
-        internal_type=dtypes.string if has_text else dtypes.int64,
+        internal_type=dtypes.string if is_all_text else dtypes.int64,
         name=name,
     )
     return from_parts(crossed)

@@ -49,9 +49,30 @@ Value ConvolveByPhases(const Node& node, const Value& input, const Value& filter
               {Apply(*node.op, {phases, filter}, attrs)[0], Ints(rates), Call("Pack", crops)});
 }
 
+bool IsGrouped(const Node& node) {
+  if (node.op->name != "Conv2D") return false;
+  const bool is_last = OpContext(*node.op, node.attrs).attr("data_format").as_string() == "NHWC";
+  const int64_t per_group = node.inputs[1].info().shape.dim(2);
+  return per_group > 0 && node.inputs[0].info().shape.dim(is_last ? 3 : 1) > per_group;
+}
+
+// TensorFlow would fuse the convolution with the bias after it, and the fused kernel refuses
+// groups. A check of the shape keeps the two apart. The input has no shape, so this is not lowered
+// again.
+Ref<Function> UnfusedConvolution(const Node& node) {
+  const std::string name = "GroupedConv2D";
+  const auto tracer = MakeRef<Tracer>(MakeRef<Graph>(name));
+  const TraceScope scope(tracer);
+  tracer->AddInput(TensorType{node.outputs[0].dtype, Shape::UnknownDims(4)});
+  tracer->AddInput(node.inputs[1].info());
+  const Value result = Apply(*node.op, tracer->inputs(), node.attrs)[0];
+  return tracer->Finish(name, {Call("EnsureShape", {result}, {{"shape", node.outputs[0].shape}})});
+}
+
 }  // namespace
 
 Ref<Function> Lower(const Node& node) {
+  if (IsGrouped(node)) return UnfusedConvolution(node);
   const bool is_private = node.op->name.starts_with('_');
   if (!is_private && !HasUnsupportedDilation(node)) return nullptr;
   if (is_private && !node.op->expansion) {
