@@ -103,3 +103,17 @@ def test_a_truncated_file(folder, name, kept):
 def test_no_model(tmp_path):
     with pytest.raises(OSError, match="does not exist"):
         tf.saved_model.load(tmp_path / "absent")
+
+
+def test_an_altered_graph_that_still_parses_is_reported(folder, monkeypatch):
+    warnings = []
+    monkeypatch.setattr(tf.get_logger(), "warning", lambda _, path, *rest: warnings.append(path))
+    load(folder)
+    assert not warnings
+    path = folder / "saved_model.pb"
+    path.write_bytes(path.read_bytes().replace(b"serve", b"swerv"))
+    load(folder)
+    assert warnings == [str(path)]
+    (folder / "fingerprint.pb").unlink()
+    load(folder)
+    assert len(warnings) == 1

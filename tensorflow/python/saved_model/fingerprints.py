@@ -7,7 +7,9 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from tensorflow.python.framework import raw
+from tensorflow import version
+from tensorflow.python.debugging.logs import get_logger
+from tensorflow.python.framework import errors, raw
 from tensorflow.python.saved_model import constants, folder
 
 _HASHES = (
@@ -81,6 +83,29 @@ def read_fingerprint(export_dir: str) -> Fingerprint:
 
 def _hash(contents: bytes) -> int:
     return int.from_bytes(raw.Fingerprint([contents], "farmhash64").numpy().tobytes(), "little")
+
+
+def warn_if_altered(export_dir: str, meta_graph: Any) -> None:
+    """Logs a warning if a saved_model.pb that Rillflow wrote no longer has its checksum.
+
+    It is no error, since tools edit that file on purpose and leave the fingerprint as it was.
+    TensorFlow's checksums are not those of the file's bytes.
+    """
+    path = folder.find_file(export_dir, [constants.SAVED_MODEL_FILENAME_PB])
+    info = meta_graph.meta_info_def
+    writer = info.tensorflow_version, info.tensorflow_git_version
+    if path is None or writer != (version.VERSION, version.GIT_VERSION):
+        return
+    try:
+        expected = read_fingerprint(export_dir).saved_model_checksum
+    except (FileNotFoundError, errors.DataLossError):
+        return
+    if _hash(folder.read_bytes(path)) != expected:
+        get_logger().warning(
+            "%s does not match the checksum in %s: it was edited or damaged after it was saved. "
+            "If it was edited on purpose, delete the fingerprint.",
+            *(path, constants.FINGERPRINT_FILENAME),
+        )
 
 
 def _hash_all(messages: Iterable[Any]) -> int:

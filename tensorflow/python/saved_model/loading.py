@@ -10,7 +10,7 @@ from tensorflow.python.checkpoint import restoration
 from tensorflow.python.files.paths import Path, to_text
 from tensorflow.python.framework.errors import DataLossError
 from tensorflow.python.graph.importing import new_reader
-from tensorflow.python.saved_model import folder, parameters, restored_objects
+from tensorflow.python.saved_model import fingerprints, folder, parameters, restored_objects
 from tensorflow.python.saved_model.options import LoadOptions, VariablePolicy, on_device
 from tensorflow.python.saved_model.restored_functions import (
     RestoredFunction,
@@ -179,6 +179,7 @@ def load(export_dir: Path, tags: Any = None, options: LoadOptions | None = None)
 
         return loading.load(export_dir, meta_graph, options)
     with _core.TraceScope(None):
+        fingerprints.warn_if_altered(export_dir, meta_graph)
         loader = _Loader(export_dir, meta_graph, options)
         root = loader.load()
     info = meta_graph.meta_info_def
