@@ -1,0 +1,1 @@
+"""A private package of TensorFlow from which programs import `device_lib`."""

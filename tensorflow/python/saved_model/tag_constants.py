@@ -1,0 +1,3 @@
+"""A private path of TensorFlow from which programs import these."""
+
+from tensorflow.compat.v1.saved_model.tag_constants import *  # noqa: F403
