@@ -235,6 +235,38 @@ void TransformRange(const LineTransform<T>& job, int64_t begin, int64_t end) {
   }
 }
 
+// Untangles whole vectors of bins from `k` on, with their mirror images. Returns the next k.
+template <class D, typename T>
+HWY_INLINE int64_t UntangleVectors(D d, int64_t k, int64_t half, const T* roots, T sign,
+                                   const T* from, T* to) {
+  const int64_t lanes = hn::Lanes(d);
+  const auto one_half = hn::Set(d, T(0.5));
+  for (; 2 * (k + lanes - 1) <= half; k += lanes) {
+    const int64_t mirror = half - (k + lanes - 1);
+    hn::Vec<D> a_re, a_im, b_re, b_im, cosine, sine;
+    hn::LoadInterleaved2(d, from + 2 * k, a_re, a_im);
+    hn::LoadInterleaved2(d, from + 2 * mirror, b_re, b_im);
+    hn::LoadInterleaved2(d, roots + 2 * k, cosine, sine);
+    b_re = hn::Reverse(d, b_re), b_im = hn::Reverse(d, b_im);
+    const auto w_re = hn::Mul(sine, one_half), w_im = hn::Mul(cosine, hn::Set(d, -sign / 2));
+    const auto even_re = hn::Mul(hn::Add(a_re, b_re), one_half);
+    const auto even_im = hn::Mul(hn::Sub(a_im, b_im), one_half);
+    const auto gap_re = hn::Sub(a_re, b_re), gap_im = hn::Add(a_im, b_im);
+    const auto odd_re = hn::NegMulAdd(gap_im, w_im, hn::Mul(gap_re, w_re));
+    const auto odd_im = hn::MulAdd(gap_re, w_im, hn::Mul(gap_im, w_re));
+    hn::StoreInterleaved2(hn::Add(even_re, odd_re), hn::Add(even_im, odd_im), d, to + 2 * k);
+    hn::StoreInterleaved2(hn::Reverse(d, hn::Sub(even_re, odd_re)),
+                          hn::Reverse(d, hn::Sub(odd_im, even_im)), d, to + 2 * mirror);
+  }
+  return k;
+}
+
+template <typename T>
+void UntangleLine(int64_t half, const T* roots, T sign, const T* from, T* to) {
+  const int64_t rest = UntangleVectors(hn::ScalableTag<T>(), 1, half, roots, sign, from, to);
+  UntangleVectors(hn::CappedTag<T, 1>(), rest, half, roots, sign, from, to);
+}
+
 }  // namespace
 }  // namespace rillflow::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -251,6 +283,14 @@ void TransformLines(const LineTransform<T>& transform) {
               [&](int64_t begin, int64_t end) { range(transform, begin, end); });
 }
 
+template <typename T>
+void Untangle(int64_t half, const T* roots, bool is_inverse, const T* from, T* to) {
+  HWY_EXPORT_T(Table, UntangleLine<T>);
+  HWY_DYNAMIC_DISPATCH_T(Table)(half, roots, is_inverse ? T(-1) : T(1), from, to);
+}
+
+template void Untangle(int64_t, const float*, bool, const float*, float*);
+template void Untangle(int64_t, const double*, bool, const double*, double*);
 template void TransformLines(const LineTransform<float>&);
 template void TransformLines(const LineTransform<double>&);
 

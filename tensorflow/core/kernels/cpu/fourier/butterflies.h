@@ -37,4 +37,9 @@ struct LineTransform {
 template <typename T>
 void TransformLines(const LineTransform<T>& transform);
 
+// A real line of even length is transformed as a complex one of half the length. This gives the
+// bins k and half - k of one of the two spectra from those of the other, for 0 < k < half.
+template <typename T>
+void Untangle(int64_t half, const T* roots, bool is_inverse, const T* from, T* to);
+
 }  // namespace rillflow::cpu

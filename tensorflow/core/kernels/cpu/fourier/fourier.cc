@@ -156,21 +156,6 @@ void Transform(const Lines& lines, bool is_inverse, const Pair<T>* input, Pair<T
   }
 }
 
-// A real line of even length is transformed as a complex one of half the length. This gives the
-// bins k and half - k of one of the two spectra from those of the other, for 0 < k < half.
-template <typename T>
-void Untangle(int64_t half, const Pair<T>* __restrict roots, bool is_inverse,
-              const Pair<T>* __restrict from, Pair<T>* __restrict to) {
-  const T sign = is_inverse ? -1 : 1;
-  for (int64_t k = 1; 2 * k <= half; ++k) {
-    const Pair<T> a = from[k], b = from[half - k].Conjugate();
-    const Pair<T> even = (a + b) * T(0.5);
-    const Pair<T> odd = (a - b) * Pair<T>{roots[k].im / 2, -sign * roots[k].re / 2};
-    to[k] = even + odd;
-    to[half - k] = (even - odd).Conjugate();
-  }
-}
-
 // Lines are taken in groups that stay in the cache, on one thread if there are many.
 void ForEachGroup(const Lines& lines, FunctionRef<void(int64_t, int64_t)> body) {
   constexpr int64_t kGroup = 16;
@@ -200,7 +185,7 @@ void TransformReal(const Lines& lines, const T* signal, Pair<T>* spectrum) {
       const Pair<T>* z = &packed[i * half];
       Pair<T>* bins = spectrum + (first + i) * (half + 1);
       bins[0] = {z->re + z->im, 0}, bins[half] = {z->re - z->im, 0};
-      Untangle(half, roots.data<Pair<T>>(), false, z, bins);
+      Untangle(half, roots.data<T>(), false, &z->re, &bins->re);
     }
   });
 }
@@ -225,7 +210,7 @@ void InvertReal(const Lines& lines, const Pair<T>* spectrum, T* signal) {
     for (int64_t i = 0; i < count; ++i) {
       const Pair<T>* bins = spectrum + (first + i) * (half + 1);
       packed[i * half] = {(bins[0].re + bins[half].re) / 2, (bins[0].re - bins[half].re) / 2};
-      Untangle(half, roots.data<Pair<T>>(), true, bins, packed + i * half);
+      Untangle(half, roots.data<T>(), true, &bins->re, &packed[i * half].re);
     }
     Transform(Lines(count, half, 1), true, packed, packed);
   });
