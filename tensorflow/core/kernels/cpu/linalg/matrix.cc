@@ -1,6 +1,7 @@
 #include "tensorflow/core/kernels/cpu/linalg/matrix.h"
 
 #include <cmath>
+#include <cstring>
 
 #include "tensorflow/core/kernels/cpu/elementwise/cast.h"
 #include "tensorflow/core/kernels/cpu/gemm/engine.h"
@@ -109,14 +110,28 @@ void Copy(const OperandOf<T>& from, const Block<T>& to) {
     for (int64_t i = 0; i < to.rows; ++i) std::copy_n(from.block[i], to.columns, to[i]);
     return;
   }
-  constexpr int64_t kTile = 48;
-  for (int64_t first = 0; first < to.columns; first += kTile) {
-    const int64_t count = std::min(kTile, to.columns - first), stride = from.block.stride;
-    for (int64_t i = 0; i < to.rows; ++i) {
-      const T* __restrict column = from.block[first] + i;
-      T* __restrict row = to[i] + first;
-#pragma GCC unroll 4
-      for (int64_t j = 0; j < count; ++j) row[j] = Conjugate(column[j * stride]);
+  // Rows may all fall in one set of the cache, so a tile's are each read and written in one go.
+  constexpr int64_t kTile = 16;
+  T tile[kTile][kTile];
+  const auto copy_tile = [&](int64_t top, int64_t left, auto height, auto width) {
+    const int64_t count = height;
+    for (int64_t j = 0; j < width; ++j) {
+      const T* column = from.block[left + j] + top;
+#pragma GCC unroll 8
+      for (int64_t i = 0; i < count; ++i) tile[i][j] = Conjugate(column[i]);
+    }
+    for (int64_t i = 0; i < height; ++i)
+      std::memcpy(to[top + i] + left, tile[i], width * sizeof(T));
+  };
+  for (int64_t top = 0; top < to.rows; top += kTile) {
+    for (int64_t left = 0; left < to.columns; left += kTile) {
+      const int64_t height = to.rows - top, width = to.columns - left;
+      if (constexpr std::integral_constant<int64_t, kTile> kWhole;
+          std::min(height, width) >= kTile) {
+        copy_tile(top, left, kWhole, kWhole);
+      } else {
+        copy_tile(top, left, std::min(height, kTile), std::min(width, kTile));
+      }
     }
   }
 }
