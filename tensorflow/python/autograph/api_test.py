@@ -11,6 +11,7 @@ import weakref
 import numpy as np
 import pytest
 
+import tensorflow as tf
 from tensorflow.python.autograph import api, compiler, diagnostics, directives
 from tensorflow.python.autograph.protocol import RUNTIME
 
@@ -199,3 +200,8 @@ def test_verbosity(capsys, monkeypatch):
     diagnostics.set_verbosity(2, alsologtostdout=True)
     api.convert(lambda x: not x)
     assert "not_(" in capsys.readouterr().out
+
+
+def test_lambdas_on_one_line_of_which_one_has_starred_parameters():
+    first, second = (lambda x: x), (lambda *xs: xs[0] if xs[1] > 0 else -xs[0])
+    assert tf.function(second)(first(tf.constant(2)), tf.constant(-1)).numpy() == -2

@@ -5,6 +5,7 @@ import __future__
 
 import ast
 import functools
+import inspect
 import linecache
 import warnings
 from collections.abc import Iterator
@@ -124,7 +125,10 @@ def _holds(module_code: CodeType, code: CodeType) -> bool:
         for other in nested_code(module_code)
         if other.co_firstlineno == code.co_firstlineno and other.co_name == code.co_name
     ]
-    if any(other.replace(co_flags=code.co_flags) == code for other in namesakes):
+    # The flags of *args and **kwargs cannot be given to code that lacks them.
+    starred = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
+    alike = [other for other in namesakes if not (other.co_flags ^ code.co_flags) & starred]
+    if any(other.replace(co_flags=code.co_flags) == code for other in alike):
         return True
     # An import hook that instruments code, as pytest's does, adds names that no source can spell.
     # The instructions then differ, and only the names are left to compare.
