@@ -173,3 +173,22 @@ def test_elementwise_dispatch():
     np.testing.assert_array_equal(tf.add(masked(), tf.negative(masked())).values, np.zeros((2, 2)))
     with pytest.raises(ValueError, match="already"):
         tf.experimental.dispatch_for_unary_elementwise_apis(Masked)(unary)
+
+
+def test_operators_of_tensors_reach_handlers():
+    class Boxed(tf.experimental.ExtensionType):
+        values: tf.Tensor
+
+    @tf.experimental.dispatch_for_binary_elementwise_apis(tf.Tensor | tf.Variable, Boxed)
+    def binary(function, left, right):
+        return Boxed(function(left, right.values))
+
+    def results(x, y):
+        return [x + y, x - y, x * y, x / y, x // y, x % y, x**y, x < y, x >= y]
+
+    x, y = np.float32([5, 2]), np.float32([2, 4])
+    for left, run in [(tf.constant(x), tf.function(results)), (tf.Variable(x), results)]:
+        for result, expected in zip(run(left, Boxed(y)), results(x, y), strict=True):
+            np.testing.assert_allclose(result.values, expected, rtol=1e-6)
+    with pytest.raises(TypeError):
+        1.0 - Boxed(y)

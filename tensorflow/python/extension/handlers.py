@@ -10,8 +10,29 @@ from typing import Any
 from tensorflow.python.extension.fields import UNIONS
 from tensorflow.python.framework import dispatch
 from tensorflow.python.framework.composite_tensor import CompositeTensor
+from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.variables.variable import Variable
 
 Function = Callable[..., Any]
+
+# For each function behind an operator, the method that Python calls on the right operand.
+_REFLECTIONS = {
+    "add": "__radd__",
+    "subtract": "__rsub__",
+    "multiply": "__rmul__",
+    "truediv": "__rtruediv__",
+    "floordiv": "__rfloordiv__",
+    "floormod": "__rmod__",
+    "pow": "__rpow__",
+    "matmul": "__rmatmul__",
+    "logical_and": "__rand__",
+    "logical_or": "__ror__",
+    "logical_xor": "__rxor__",
+    "less": "__gt__",
+    "less_equal": "__ge__",
+    "greater": "__lt__",
+    "greater_equal": "__le__",
+}
 
 _elementwise_types: set[tuple[Any, ...]] = set()
 
@@ -38,6 +59,21 @@ def _fits(value: Any, annotation: Any) -> bool:
     return isinstance(value, annotation or type(None))
 
 
+def _reflect(api: Function, kind: type) -> None:
+    """Makes the operator of a tensor call `api` when its right operand is a `kind`.
+
+    Tensors give that operand a turn, which costs their other operations nothing.
+    """
+    method = _REFLECTIONS[api.__name__]
+    if any(method in vars(base) for base in kind.__mro__[:-1]):
+        return
+
+    def reflected(self: Any, left: Any) -> Any:
+        return api(left, self) if isinstance(left, (Tensor, Variable)) else NotImplemented
+
+    setattr(kind, method, reflected)
+
+
 def _register(api: Function, expected: Mapping[Any, Any], target: Function) -> None:
     """Sends to `target` the calls whose arguments, by name or position, are of `expected` types."""
     signature = inspect.signature(api)
@@ -55,6 +91,9 @@ def _register(api: Function, expected: Mapping[Any, Any], target: Function) -> N
 
     for kind in set().union(*map(_composite_classes, by_name.values())):
         dispatch.register(api, kind, handler, is_users=True)
+    if api.__name__ in _REFLECTIONS and names[1] in by_name:
+        for kind in _composite_classes(by_name[names[1]]):
+            _reflect(api, kind)
 
 
 def _with_parameters_of(api: Function, target: Function) -> Function:
@@ -121,8 +160,10 @@ def _for_elementwise(apis: list[Function], **operand_types: Any) -> Function:
         if kinds in _elementwise_types:
             raise ValueError(f"An elementwise handler has already been registered for {kinds}.")
         wanted = ["api_func", *operand_types]
-        if list(inspect.signature(handler).parameters) != wanted:
-            raise ValueError(f"An elementwise handler must take the arguments {wanted}.")
+        try:
+            inspect.signature(handler).bind(*wanted)
+        except TypeError:
+            raise ValueError(f"An elementwise handler must take the arguments {wanted}.") from None
         for api in apis:
             _register(api, dict(enumerate(kinds)), _elementwise_target(api, len(kinds), handler))
         _elementwise_types.add(kinds)

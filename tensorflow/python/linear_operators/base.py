@@ -213,6 +213,9 @@ class LinearOperator(Module, metaclass=abc.ABCMeta):
     def __matmul__(self, other: Any) -> Any:
         return self.matmul(other)
 
+    def __rmatmul__(self, other: Any) -> Any:
+        return matrix_ops.adjoint(self.matmul(other, adjoint=True, adjoint_arg=True))
+
     def _matvec(self, x: Tensor, adjoint: bool = False) -> Tensor:
         return raw.Squeeze(self.matmul(x[..., None], adjoint=adjoint), [-1])
 
