@@ -131,7 +131,7 @@ class Request:
 
     def results(self, outputs: Sequence[Any], is_batch: bool) -> dict[str, Any]:
         """Takes the three sparse, the one dense, and the two or three ragged lists of outputs."""
-        results = dict(zip(self.dense, outputs[3]))
+        results: dict[str, Any] = {}
         if self.sparse:
             from tensorflow.python.sparse.sparse_tensor import SparseTensor
 
@@ -141,6 +141,7 @@ class Request:
                     results[key] = parsed[key]
                 elif isinstance(feature, SparseFeature):
                     results[key] = _merge_sparse(feature, parsed)
+        results.update(zip(self.dense, outputs[3]))
         if self.ragged:
             from tensorflow.python.parsing.ragged_features import assemble
             from tensorflow.python.ragged.ragged_tensor import RaggedTensor

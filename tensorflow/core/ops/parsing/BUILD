@@ -12,6 +12,7 @@ tf_cc_library(
         "//tensorflow/core/formats:tensor_proto",
         "//tensorflow/core/formats/limits",
         "//tensorflow/core/ops/strings:text",
+        "//tensorflow/core/runtime",
         "//third_party:zlib",
     ],
 )
