@@ -94,3 +94,9 @@ def test_timestamp_is_taken_when_the_graph_runs():
 
 def test_logger():
     assert tf.get_logger() is logging.getLogger("tensorflow")
+
+
+def test_printing_to_a_file_of_another_scheme():
+    for word in ("one", "two"):
+        tf.print(word, output_stream="file://ram://printed")
+    assert tf.io.read_file("ram://printed").numpy() == b"one\ntwo\n"

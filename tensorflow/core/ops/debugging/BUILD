@@ -9,6 +9,7 @@ tf_cc_library(
     visibility = ["//tensorflow/core:ops_users"],
     deps = [
         "//tensorflow/core/ops/callbacks:callback",
+        "//tensorflow/core/platform:file_system",
         "//tensorflow/core/runtime",
     ],
 )

@@ -1,12 +1,11 @@
 // Formatting and printing tensors, and telling the time.
 #include <atomic>
-#include <cerrno>
 #include <chrono>
 #include <cstdio>
-#include <cstring>
 
 #include "tensorflow/core/ops/callbacks/callback.h"
 #include "tensorflow/core/ops/debugging/tensor_text.h"
+#include "tensorflow/core/platform/file_system.h"
 #include "tensorflow/core/runtime/gradients.h"
 
 namespace rillflow {
@@ -45,22 +44,10 @@ void FormatCpu(KernelContext& context) {
   context.set_output(0, Tensor::String(std::move(text)));
 }
 
-bool WriteAll(std::FILE* file, std::string_view text) {
-  return std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
-}
-
 void AppendToFile(const std::string& path, std::string_view text) {
-  RF_REQUIRE(path.find('\0') == path.npos, "a file's name must not hold a null byte");
-  std::FILE* file = std::fopen(path.c_str(), "abe");
-  const bool is_written = file && WriteAll(file, text);
-  const int reason = errno;
-  if (file) std::fclose(file);
-  if (is_written) return;
-  const Code code = reason == ENOENT   ? Code::kNotFound
-                    : reason == EACCES ? Code::kPermissionDenied
-                    : reason == ENOSPC ? Code::kResourceExhausted
-                                       : Code::kFailedPrecondition;
-  Throw(code, "cannot append to ", path, ": ", std::strerror(reason));
+  const auto file = files::OpenForWriting(path, /*append=*/true);
+  file->Append(text);
+  file->Close();
 }
 
 // The calling language may take the text, since its streams need not be those of the process.
@@ -69,7 +56,8 @@ void WriteToTerminal(const KernelContext& context, std::FILE* stream, std::strin
     const Tensor inputs[] = {Tensor::String(std::move(text))};
     writer->Call(inputs);
   } else {
-    WriteAll(stream, text);
+    std::fwrite(text.data(), 1, text.size(), stream);
+    std::fflush(stream);
   }
 }
 
