@@ -218,3 +218,27 @@ def test_defective_and_singular_matrices():
     assert np.isnan(la.logm(np.zeros((2, 2), complex))).all()
     x = la.tridiagonal_solve(np.ones((3, 2)), np.ones(2), perturb_singular=True)
     np.testing.assert_allclose(np.sum(x), 1)
+
+
+@pytest.mark.parametrize(
+    "matrix",
+    [
+        [[0.0]],
+        [[1.0, 2.0], [2.0, 4.0]],
+        [[1j, 2.0], [2j, 4.0]],
+        np.diag([1e3, 0.0, 2e3]),
+        np.ones((3, 3)),
+        np.zeros((2, 2)),
+    ],
+)
+def test_the_gradient_of_a_singular_determinant_is_the_cofactors(matrix):
+    x, size = tf.constant(np.array(matrix)), len(matrix)
+    with tf.GradientTape() as tape:
+        tape.watch(x)
+        determinant = la.det(x)
+    cofactors = [
+        (-1) ** (i + j) * np.linalg.det(np.delete(np.delete(matrix, i, 0), j, 1))
+        for i, j in np.ndindex(size, size)
+    ]
+    gradient = tape.gradient(determinant, x).numpy().ravel()
+    np.testing.assert_allclose(gradient, np.conj(cofactors), rtol=1e-9, atol=1e-7)

@@ -98,7 +98,7 @@ def svd(
 
 
 def _floating_matrices(a: TensorLike, validate_args: bool) -> Tensor:
-    x = convert_to_tensor(a, dtype_hint=dtypes.float32)
+    x = convert_to_tensor(a, dtype_hint=None if hasattr(a, "dtype") else dtypes.float32)
     if not (x.dtype.is_floating or x.dtype.is_complex):
         raise TypeError(f"a must hold floating or complex numbers, but is {x.dtype.name}")
     if x.ndim is not None and x.ndim < 2:

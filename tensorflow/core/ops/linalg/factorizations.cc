@@ -25,14 +25,32 @@ void DeterminantCpu(KernelContext& context) {
                context.num_outputs() > 1 ? context.output(1) : Tensor());
 }
 
-// `factor` is the gradient with respect to the logarithm of the determinant.
-void SetDeterminantGrad(GradContext& context, const Value& factor) {
-  const Value inverse = Call("MatrixInverse", {context.input(0)}, {{"adjoint", true}});
-  context.set(0, AsColumn(AsColumn(factor)) * inverse);
+// The conjugates of a matrix's cofactors, by a formula that needs no inverse.
+Value CofactorsFromSvd(const Value& matrix) {
+  const Values parts = Apply("Svd", {matrix});
+  const Value &s = parts[0], &u = parts[1], v_adjoint = Adjoint(parts[2]);
+  const auto products = [&](bool reverse) {
+    return Call("Cumprod", {s, Int(-1)}, {{"exclusive", true}, {"reverse", reverse}});
+  };
+  const Value phase = Call("MatrixDeterminant", {Call("BatchMatMulV2", {u, v_adjoint})});
+  const Value others = AsColumn(Conj(phase)) * products(false) * products(true);
+  return Call("BatchMatMulV2", {u, AsColumn(others) * v_adjoint});
 }
 
+// Singular matrices take the SVD. The others take the inverse, whose derivatives stay finite where
+// singular values repeat. Each way gets a harmless stand-in for the other's matrices.
 void DeterminantGrad(GradContext& context) {
-  SetDeterminantGrad(context, context.grad() * Conj(context.output()));
+  const Value a = context.input(0), zero = Scalar(a.dtype(), 0);
+  const Value determinant = AsColumn(AsColumn(context.output()));
+  const Value is_singular = Call("Equal", {determinant, zero});
+  const auto choose = [&](const Value& singular, const Value& regular) {
+    return Call("SelectV2", {is_singular, singular, regular});
+  };
+  const Value rows = Call("Range", {Int(0), SizeOf(a, -1), Int(1)});
+  const Value identity = Cast(Call("Equal", {AsColumn(rows), rows}), a.dtype());
+  const Value inverse = Call("MatrixInverse", {choose(identity, a)}, {{"adjoint", true}});
+  context.set(0, AsColumn(AsColumn(context.grad())) *
+                     choose(CofactorsFromSvd(choose(a, zero)), Conj(determinant) * inverse));
 }
 
 void LogDeterminantGrad(GradContext& context) {
@@ -41,7 +59,8 @@ void LogDeterminantGrad(GradContext& context) {
     const Value turn = context.grad(0) * Conj(context.output(0));
     factor = factor + turn - RealPart(turn);
   }
-  SetDeterminantGrad(context, factor);
+  const Value inverse = Call("MatrixInverse", {context.input(0)}, {{"adjoint", true}});
+  context.set(0, AsColumn(AsColumn(factor)) * inverse);
 }
 
 void LuShape(ShapeContext& context) {
