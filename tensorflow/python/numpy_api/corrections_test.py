@@ -37,3 +37,9 @@ def test_unknown_rank(name, arguments):
         lambda x: getattr(tnp, name)(x, *arguments), [tf.TensorSpec(None, "float64")]
     )
     np.testing.assert_array_equal(traced(_CUBE), getattr(np, name)(_CUBE, *arguments))
+
+
+def test_long_means_in_half_precision():
+    x = np.full(70000, 10, np.float16)
+    for result in (tnp.average(x, weights=x), tnp.nanmean(x)):
+        assert (result.dtype, result.numpy()) == (tf.float16, 10)

@@ -30,6 +30,7 @@ from tensorflow.python.numpy_api.promotion import (
 from tensorflow.python.numpy_api.selection import diagonal
 from tensorflow.python.numpy_api.shapes import moveaxis
 from tensorflow.python.ops import complex_ops, reduction_ops
+from tensorflow.python.ops.statistics_ops import widen_half
 
 
 def _refuse_out(out: Any) -> None:
@@ -215,8 +216,9 @@ def average(
             weights = moveaxis(with_rank_at_least(weights, rank_of(a)), -1, axis)
         elif not weights.shape.is_compatible_with(a.shape):
             raise ValueError(f"average: weights of shape {weights.shape} do not suit {a.shape}.")
-        total = sum(weights, axis)
-        result = sum(a * weights, axis) / total
+        total = sum(widen_half(weights), axis)
+        result = to_dtype(sum(widen_half(a) * widen_half(weights), axis) / total, a.dtype)
+        total = to_dtype(total, a.dtype)
     return (result, raw.BroadcastTo(total, raw.Shape(result))) if returned else result
 
 
@@ -240,8 +242,10 @@ def nanmean(
 ) -> Tensor:
     """The mean of the elements that are not NaN."""
     a = as_inexact(a)
-    total = nansum(a, axis, dtype, bool(keepdims))
-    return total / to_dtype(sum(~isnan(a), axis, keepdims=keepdims), total.dtype)
+    terms = asarray(_without_nan(a, 0), dtype)
+    total = sum(widen_half(terms), axis, keepdims=keepdims)
+    result = total / to_dtype(sum(~isnan(a), axis, keepdims=keepdims), total.dtype)
+    return to_dtype(result, terms.dtype) if terms.dtype.is_floating else result
 
 
 def trace(

@@ -10,6 +10,8 @@ from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.indexed_slices import IndexedSlices
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.ops import reduction_ops
+from tensorflow.python.ops.cast_ops import cast
+from tensorflow.python.ops.statistics_ops import widen_half
 
 
 def _values(t: TensorLike | IndexedSlices) -> Tensor:
@@ -42,14 +44,17 @@ def clip_by_norm(
     name: str | None = None,
 ) -> Any:
     """Scales `t` down where its Euclidean norm over `axes`, by default all, exceeds `clip_norm`."""
-    values = _values(t)
+    narrow = _values(t)
+    values = widen_half(narrow)
+    clip_norm = cast(convert_to_tensor(clip_norm, dtype_hint=values.dtype), values.dtype)
     squares = reduction_ops.reduce_sum(values * values, axes, keepdims=True)
     # The root has no derivative at zero, so zero goes around it.
     is_positive = squares > 0
     norm = raw.SelectV2(is_positive, raw.Sqrt(raw.SelectV2(is_positive, squares, 1)), squares)
     scaled = values * clip_norm
     values.shape.assert_is_compatible_with(scaled.shape)
-    return _with_values(t, raw.RealDiv(scaled, raw.Maximum(norm, clip_norm), name=name))
+    clipped = raw.RealDiv(scaled, raw.Maximum(norm, clip_norm), name=name)
+    return _with_values(t, cast(clipped, narrow.dtype))
 
 
 def _require_sequence(t_list: object, caller: str) -> None:
@@ -62,8 +67,10 @@ def global_norm(
 ) -> Tensor:
     """Returns the Euclidean norm of all the tensors' elements together, skipping `None`."""
     _require_sequence(t_list, "global_norm")
-    halves = [raw.L2Loss(_values(t)) for t in t_list if t is not None]
-    return raw.Sqrt(2.0 * reduction_ops.reduce_sum(raw.Pack(halves or [0.0])), name=name)
+    tensors = [_values(t) for t in t_list if t is not None]
+    halves = [raw.L2Loss(widen_half(t)) for t in tensors]
+    norm = raw.Sqrt(2.0 * reduction_ops.reduce_sum(raw.Pack(halves or [0.0])), name=name)
+    return cast(norm, tensors[0].dtype) if len({t.dtype for t in tensors}) == 1 else norm
 
 
 def clip_by_global_norm(

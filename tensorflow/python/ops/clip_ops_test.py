@@ -62,3 +62,12 @@ def test_mistakes():
         tf.clip_by_global_norm(tf.constant([1.0]), 1.0)
     with pytest.raises(tf.errors.InvalidArgumentError, match="limit"):
         raw.ClipByValue([1.0, 5.0], [3.0], 4.0)
+
+
+def test_half_precision_norms_whose_squares_are_out_of_range():
+    x = tf.constant([300, 400], tf.float16)
+    (scaled,), norm = tf.clip_by_global_norm([x], 5.0)
+    assert (norm.dtype, norm.numpy()) == (tf.float16, 500)
+    for clipped in (scaled, tf.clip_by_norm(x, 5.0)):
+        assert clipped.dtype == tf.float16
+        np.testing.assert_allclose(clipped, [3, 4], rtol=2e-3)

@@ -148,3 +148,9 @@ def test_a_failed_update_changes_nothing(declared, message, op, indices, updates
 def test_bad_input(error, message, call):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.parametrize("dtype", [tf.float16, tf.bfloat16])
+def test_many_updates_of_one_place_in_half_precision(dtype):
+    sums = tf.scatter_nd(tf.zeros([4096, 1], tf.int32), tf.ones([4096], dtype), [2])
+    assert (sums.dtype, sums.numpy().tolist()) == (dtype, [4096, 0])

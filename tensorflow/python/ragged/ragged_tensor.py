@@ -427,7 +427,7 @@ class RaggedTensor(RaggedOperand):
         return self.nrows(dtypes.int32), self.__getitem__
 
     def _printed(self) -> tuple[str, list[Any]]:
-        return "<tf.RaggedTensor {}>", [self]
+        return "{}", [self]
 
     def __repr__(self) -> str:
         if not self._is_eager():

@@ -102,4 +102,15 @@ def test_vectorized_map_refuses_ragged_rows():
 
 def test_printing(capsys):
     tf.function(lambda x: tf.print("got", x, output_stream=sys.stdout))(tf.ragged.range([8, 1]))
-    assert capsys.readouterr().out == "got <tf.RaggedTensor [[0, 1, 2, ..., 5, 6, 7], [0]]>\n"
+    assert capsys.readouterr().out == "got [[0, 1, 2, ..., 5, 6, 7], [0]]\n"
+
+
+def test_a_mean_of_integers_does_not_overflow():
+    assert tf.reduce_mean(tf.ragged.constant([[2**30] * 3]), 1).numpy() == [2**30]
+    assert tf.reduce_mean(tf.ragged.constant([[200, 200]], tf.uint8)).numpy() == 200
+
+
+def test_softmax_of_a_long_row_in_half_precision():
+    row = tf.RaggedTensor.from_row_lengths(tf.zeros([2**17], tf.float16), [2**17])
+    assert tf.nn.softmax(row).values[0].numpy() == np.float16(2**-17)
+    np.testing.assert_allclose(tf.nn.log_softmax(row).values[0], -17 * np.log(2), rtol=1e-3)

@@ -110,15 +110,24 @@ def segment_all(values: Tensor, ids: Tensor, count: Tensor) -> Tensor:
     return ~segment_any(~values, ids, count)
 
 
+def _inexact(dtype: dtypes.DType) -> dtypes.DType:
+    """The dtype of a quotient."""
+    if not dtype.is_integer:
+        return dtype
+    return dtypes.float64 if dtype.size > 2 else dtypes.float32
+
+
 def _quotient(x: Any, total_of: Function, scale: Function = lambda count: count) -> Any:
     """The sums of `x` over a function of the number of terms. Integers give floats."""
+    dtype = _inexact(x.dtype)
+    if x.dtype.is_integer:
+        # The sum may not fit the integers.
+        x = _map(lambda flat: as_dtype(flat, dtypes.float64), x)
     wide = _map(statistics_ops.widen_half, x)
     counts = total_of(_map(lambda flat: raw.OnesLike(as_dtype(flat, dtypes.int64)), x))
 
     def divide(total: Any, count: Tensor) -> Tensor:
-        total = total / 1
-        result = total / scale(as_dtype(count, total.dtype))
-        return result if x.dtype.is_integer else as_dtype(result, x.dtype)
+        return as_dtype(total / scale(as_dtype(count, total.dtype)), dtype)
 
     return _map(divide, total_of(wide), counts)
 
@@ -178,11 +187,9 @@ def reduce_variance(
     input_tensor: Any, axis: Any = None, keepdims: bool = False, name: Any = None
 ) -> Any:
     """The variance of an empty row is NaN. Integers give floats."""
-    x, dtype = input_tensor, input_tensor.dtype
+    x, dtype = input_tensor, _inexact(input_tensor.dtype)
     if dtype.is_complex:
         raise ValueError("reduce_variance is not supported for RaggedTensors with complex dtypes.")
-    if dtype.is_integer:
-        dtype = dtypes.float64 if dtype.size > 2 else dtypes.float32
     flat = as_dtype(x.flat_values, dtypes.float64)
     if axis is None:
         reduce = statistics_ops.reduce_variance
@@ -204,6 +211,7 @@ def reduce_std(
 def _shifted(logits: Any, axis: Any) -> tuple[Any, Any]:
     """The logits less their maximum along `axis`, and the sum of their exponentials."""
     axis = -1 if axis is None else axis
+    logits = _map(statistics_ops.widen_half, logits)
     highest = aggregate(logits, axis, True, raw.Max, raw.UnsortedSegmentMax)
     shifted = logits - _map(raw.StopGradient, highest)
     return shifted, aggregate(_map(raw.Exp, shifted), axis, True, _sum, raw.UnsortedSegmentSum)
@@ -212,13 +220,13 @@ def _shifted(logits: Any, axis: Any) -> tuple[Any, Any]:
 def softmax(logits: Any, axis: Any = None, name: Any = None) -> Any:
     """Normalizes the exponentials within each row."""
     shifted, total = _shifted(logits, axis)
-    return _map(raw.Exp, shifted) / total
+    return _map(lambda x: as_dtype(x, logits.dtype), _map(raw.Exp, shifted) / total)
 
 
 def log_softmax(logits: Any, axis: Any = None, name: Any = None) -> Any:
     """The logarithm of `softmax`."""
     shifted, total = _shifted(logits, axis)
-    return shifted - _map(raw.Log, total)
+    return _map(lambda x: as_dtype(x, logits.dtype), shifted - _map(raw.Log, total))
 
 
 def _scan_rows(rows: RaggedTensor, exclusive: bool, reverse: bool) -> Tensor:

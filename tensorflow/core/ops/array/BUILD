@@ -17,6 +17,7 @@ tf_cc_library(
         "//tensorflow/core/kernels/cpu/elementwise:formula",
         "//tensorflow/core/kernels/cpu/movement",
         "//tensorflow/core/ops/list:summable",
+        "//tensorflow/core/ops/nested",
         "//tensorflow/core/runtime",
     ],
 )

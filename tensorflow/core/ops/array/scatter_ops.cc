@@ -5,6 +5,7 @@
 #include "tensorflow/core/kernels/cpu/movement/rearrange.h"
 #include "tensorflow/core/ops/array/batching.h"
 #include "tensorflow/core/ops/array/family.h"
+#include "tensorflow/core/ops/nested/run_kernel.h"
 
 namespace rillflow {
 namespace {
@@ -181,8 +182,15 @@ RF_OP_FAMILY(ScatterOps) {
         CheckAtCoordinates(context, context.output_shape(0), context.shape(0), context.shape(1));
       })
       .Cpu([](KernelContext& context) {
-        FillZeros(context.output());
-        ScatterAtCoordinates(context, kAdd, context.input(0), context.input(1), context.output());
+        // A place may get many updates, whose sum would stall in half precision.
+        const DType dtype = context.dtype(1);
+        const bool is_half = dtype == DType::kFloat16 || dtype == DType::kBFloat16;
+        const Tensor sums =
+            is_half ? Tensor(DType::kFloat32, context.output_shape(0)) : context.output();
+        FillZeros(sums);
+        ScatterAtCoordinates(context, kAdd, context.input(0),
+                             nested::Converted(context.input(1), sums.dtype()), sums);
+        if (is_half) context.set_output(0, nested::Converted(sums, dtype));
       })
       .Grad(
           [](GradContext& context) {

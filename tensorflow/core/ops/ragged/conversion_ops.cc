@@ -160,23 +160,35 @@ void ToSparseCpu(KernelContext& context) {
   context.set_output(2, Tensor::Ints(shape.dims(), DType::kInt64));
   int64_t* indices = context.output(0).mutable_data<int64_t>();
   if (values.size() == 0) return;
-  const int64_t width = inner.num_elements();
-  Dims rows(depth, 0), index(shape.rank(), 0);
-  for (int64_t value = 0; value < values.dim(0); ++value) {
-    int64_t item = value;
-    for (int level = depth - 1; level >= 0; --level) {
-      while (splits[level][rows[level] + 1] <= item) ++rows[level];
-      index[level + 1] = item - splits[level][rows[level]];
-      item = rows[level];
-    }
-    index[0] = item;
-    for (int64_t i = 0; i < width; ++i) {
-      indices = std::copy(index.begin(), index.end(), indices);
-      for (int axis = shape.rank() - 1; axis > depth && ++index[axis] == shape[axis]; --axis) {
-        index[axis] = 0;
-      }
-    }
-  }
+  const int64_t width = inner.num_elements(), rank = shape.rank();
+  const Splits& innermost = splits.back();
+  ParallelFor(RowCount(innermost), GrainForCost(rank * values.size() / RowCount(innermost) + 1),
+              [&](int64_t begin, int64_t end) {
+                Dims storage(rank, 0);
+                int64_t* index = storage.data();
+                for (int64_t row = begin; row < end; ++row) {
+                  index[0] = row;
+                  for (int level = depth - 2; level >= 0; --level) {
+                    const auto start = std::ranges::upper_bound(splits[level], index[0]) - 1;
+                    index[level + 1] = index[0] - *start;
+                    index[0] = start - splits[level].begin();
+                  }
+                  int64_t* to = indices + innermost[row] * width * rank;
+                  const int64_t count = (innermost[row + 1] - innermost[row]) * width;
+                  if (rank == 2) {
+                    for (int64_t i = 0; i < count; ++i) to[2 * i] = row, to[2 * i + 1] = i;
+                    continue;
+                  }
+                  index[depth] = 0;
+                  for (int64_t i = 0; i < count; ++i) {
+                    to = std::copy_n(index, rank, to);
+                    for (int axis = rank - 1; ++index[axis] == shape[axis] && axis > depth;
+                         --axis) {
+                      index[axis] = 0;
+                    }
+                  }
+                }
+              });
 }
 
 void ToSparseGrad(GradContext& context) {
