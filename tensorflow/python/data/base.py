@@ -141,7 +141,7 @@ class DatasetBase(Trackable, CompositeTensor):
 
     def _become(self, dataset: DatasetBase) -> None:
         """The constructor of a class that is a pipeline of other datasets."""
-        vars(self).update(vars(dataset), _kind=None)
+        vars(self).update(vars(dataset), _kind=type(self)._kind)
 
     def _then(self, op: str, *arguments: Any, **attributes: Any) -> Dataset:
         """A stage after this one, with the same kind of elements."""

@@ -63,16 +63,20 @@ class TFRecordDataset(_CompressedRecords):
     """
 
     _OP = "TFRecordDataset"
+    _kind = "TFRecordDatasetV2"
 
 
 class TextLineDataset(_CompressedRecords):
     """The lines of text files, without their endings or a byte-order mark."""
 
     _OP = "TextLineDataset"
+    _kind = "TextLineDatasetV2"
 
 
 class FixedLengthRecordDataset(Dataset):
     """The pieces of `record_bytes` bytes between each file's header and its footer."""
+
+    _kind = "FixedLengthRecordDatasetV2"
 
     def __init__(
         self,

@@ -22,7 +22,7 @@ def draw_bounding_boxes(
 ) -> Tensor:
     """Outlines each image's boxes, given in fractions of its size, with `colors` in turn."""
     palette = raw.Fill([0, 0], 0.0) if colors is None else colors
-    return raw.DrawBoundingBoxesV2(images, boxes, palette, name=name)
+    return raw.DrawBoundingBoxesV2(*_floats(images), boxes, palette, name=name)
 
 
 def non_max_suppression(
@@ -35,7 +35,7 @@ def non_max_suppression(
 ) -> Tensor:
     """Returns the indices of the best boxes, without those that overlap a better one too much."""
     thresholds = _floats(iou_threshold, score_threshold)
-    return raw.NonMaxSuppressionV3(boxes, scores, max_output_size, *thresholds, name=name)
+    return raw.NonMaxSuppressionV3(*_floats(boxes, scores), max_output_size, *thresholds, name=name)
 
 
 def non_max_suppression_with_scores(
@@ -49,7 +49,7 @@ def non_max_suppression_with_scores(
 ) -> tuple[Tensor, Tensor]:
     """Also returns the scores. With `soft_nms_sigma`, overlaps lower scores instead."""
     settings = max_output_size, iou_threshold, score_threshold, soft_nms_sigma
-    indices, kept_scores, _ = raw.NonMaxSuppressionV5(boxes, scores, *settings, name=name)
+    indices, kept_scores, _ = raw.NonMaxSuppressionV5(*_floats(boxes, scores), *settings, name=name)
     return indices, kept_scores
 
 

@@ -98,9 +98,10 @@ def per_image_standardization(image: TensorLike) -> Tensor:
     """Gives each image mean 0 and variance 1, as float32. A uniform image becomes zeros."""
     x = raw.Cast(as_images(image, None), dtypes.float32)
     centred = x - raw.Mean(x, [-1, -2, -3], True)
-    deviation = raw.Sqrt(raw.Mean(raw.Square(centred), [-1, -2, -3], True))
-    least = raw.Rsqrt(raw.Prod(raw.Cast(shape(x)[-3:], x.dtype), 0))
-    return centred / raw.Maximum(deviation, least)
+    variance = raw.Mean(raw.Square(centred), [-1, -2, -3], True)
+    least = 1 / raw.Prod(raw.Cast(shape(x)[-3:], x.dtype), 0)
+    # The floor comes before the root, which has no derivative at zero.
+    return centred / raw.Sqrt(raw.Maximum(variance, least))
 
 
 def rgb_to_grayscale(images: TensorLike, name: str | None = None) -> Tensor:
@@ -124,12 +125,12 @@ def grayscale_to_rgb(images: TensorLike, name: str | None = None) -> Tensor:
 
 def rgb_to_hsv(images: TensorLike, name: str | None = None) -> Tensor:
     """Converts RGB in [0, 1] to hue, saturation and value in [0, 1]."""
-    return raw.RGBToHSV(images, name=name)
+    return raw.RGBToHSV(convert_to_tensor(images, dtype_hint=dtypes.float32), name=name)
 
 
 def hsv_to_rgb(images: TensorLike, name: str | None = None) -> Tensor:
     """Undoes `rgb_to_hsv`."""
-    return raw.HSVToRGB(images, name=name)
+    return raw.HSVToRGB(convert_to_tensor(images, dtype_hint=dtypes.float32), name=name)
 
 
 def rgb_to_yiq(images: TensorLike) -> Tensor:

@@ -19,6 +19,12 @@ def _least(a: Any, b: Any) -> Any:
     return min(a, b) if isinstance(a, int) and isinstance(b, int) else raw.Minimum(a, b)
 
 
+def _ranked(image: TensorLike) -> Tensor:
+    """What has no known rank, as from `decode_image`, is taken for one image."""
+    x = as_images(image)
+    return raw.EnsureShape(x, [None] * 3) if x.ndim is None else x
+
+
 def flip_left_right(image: TensorLike) -> Tensor:
     """Reverses the order of the columns."""
     return raw.ReverseV2(as_images(image), [-2])
@@ -52,7 +58,7 @@ def crop_to_bounding_box(
     image: TensorLike, offset_height: Any, offset_width: Any, target_height: Any, target_width: Any
 ) -> Tensor:
     """Returns the part of the target's size whose top left corner is at the offsets."""
-    x = as_images(image)
+    x = _ranked(image)
     top, left, rows, columns = map(
         _count, [offset_height, offset_width, target_height, target_width]
     )
@@ -69,7 +75,7 @@ def pad_to_bounding_box(
     image: TensorLike, offset_height: Any, offset_width: Any, target_height: Any, target_width: Any
 ) -> Tensor:
     """Places the image at the offsets on a black one of the target's size."""
-    x = as_images(image)
+    x = _ranked(image)
     top, left, rows, columns = map(
         _count, [offset_height, offset_width, target_height, target_width]
     )

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from tensorflow.python.framework import raw
+from tensorflow.python.framework import dtypes, raw
+from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.ops.normalization_ops import batch_normalization
 
@@ -16,7 +17,14 @@ def local_response_normalization(
     name: str | None = None,
 ) -> Tensor:
     """Divides images by `(bias + alpha * s) ** beta`, where s sums nearby channels' squares."""
-    return raw.LRN(input, depth_radius, bias, alpha, beta, name=name)
+    return raw.LRN(
+        convert_to_tensor(input, dtype_hint=dtypes.float32),
+        depth_radius,
+        bias,
+        alpha,
+        beta,
+        name=name,
+    )
 
 
 def batch_norm_with_global_normalization(

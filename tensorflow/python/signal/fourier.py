@@ -12,13 +12,8 @@ from tensorflow.python.ops.shape_ops import rank, shape
 _COMPLEX_OF = {dtypes.float32: dtypes.complex64, dtypes.float64: dtypes.complex128}
 
 
-def _converted(value: TensorLike, dtype: Any) -> Tensor:
-    """Python numbers take `dtype`, and arrays keep theirs."""
-    return convert_to_tensor(value, dtype_hint=None if hasattr(value, "dtype") else dtype)
-
-
 def _as_complex(value: TensorLike) -> Tensor:
-    return _converted(value, dtypes.complex64)
+    return convert_to_tensor(value, dtype_hint=dtypes.complex64)
 
 
 def fft(input: TensorLike, name: str | None = None) -> Tensor:
@@ -53,7 +48,7 @@ def ifft3d(input: TensorLike, name: str | None = None) -> Tensor:
 
 def _real_input(value: TensorLike, is_inverse: bool) -> tuple[Tensor, dict[str, Any]]:
     """The input of a real transform, and the attribute that gives the result's dtype."""
-    x = _converted(value, dtypes.complex64 if is_inverse else dtypes.float32)
+    x = convert_to_tensor(value, dtype_hint=dtypes.complex64 if is_inverse else dtypes.float32)
     allowed = list(_COMPLEX_OF.values() if is_inverse else _COMPLEX_OF)
     if x.dtype not in allowed:
         raise ValueError(

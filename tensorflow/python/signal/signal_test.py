@@ -59,10 +59,10 @@ test_transforms = table_test([
 def test_lengths_of_every_kind(length, lines):
     x = floats(lines, length, dtype=np.complex128)
     tolerance = {"rtol": 0, "atol": 1e-12 * length**0.5}
-    np.testing.assert_allclose(s.fft(x), f.fft(x), **tolerance)
-    np.testing.assert_allclose(s.ifftnd(x.T, axes=[0]), f.ifft(x).T, **tolerance)
-    np.testing.assert_allclose(s.rfft(x.real), f.rfft(x.real), **tolerance)
-    np.testing.assert_allclose(s.irfft(x, [length]), f.irfft(x, length), **tolerance)
+    np.testing.assert_allclose(s.fft(tf.constant(x)), f.fft(x), **tolerance)
+    np.testing.assert_allclose(s.ifftnd(tf.constant(x.T), axes=[0]), f.ifft(x).T, **tolerance)
+    np.testing.assert_allclose(s.rfft(tf.constant(x.real)), f.rfft(x.real), **tolerance)
+    np.testing.assert_allclose(s.irfft(tf.constant(x), [length]), f.irfft(x, length), **tolerance)
     np.testing.assert_allclose(s.ifft(s.fft(x.astype(np.complex64))), x, atol=5e-6)
 
 

@@ -55,7 +55,7 @@ def inverse_stft(
     """Turns spectra into frames, windows them and adds them up. See `inverse_stft_window_fn`."""
     length = as_count(frame_length, "frame_length")
     fft_length = _fft_length(fft_length, length)
-    frames = irfft(stfts, [fft_length])
+    frames = irfft(convert_to_tensor(stfts), [fft_length])
     frames = pad_along(frames, raw.Maximum(length - fft_length, 0))[..., :length]
     if frames.ndim is not None and isinstance(length, int):
         frames.set_shape([*frames.shape[:-1], length])

@@ -95,6 +95,9 @@ void CropShape(ShapeContext& context) {
 
 void CropCpu(KernelContext& context) {
   const Tensor images = Converted(context.input(0)), &output = context.output();
+  for (float end : std::span(context.input(1).data<float>(), context.input(1).size())) {
+    RF_REQUIRE(std::isfinite(end), "the boxes must be finite, but one has ", end);
+  }
   const Crops crops(context, 1, images.shape(), output.shape());
   const int64_t size = output.shape().Slice(1).num_elements(), channels = images.dim(3);
   const float* pixels = images.data<float>();

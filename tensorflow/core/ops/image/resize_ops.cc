@@ -46,6 +46,10 @@ Kernel Resizer(TapsMaker make, Resampler resample, bool is_gradient) {
   return [=](KernelContext& context) {
     const Tensor &input = context.input(0), &output = context.output();
     if (output.size() == 0) return;
+    // Weights of zero would turn an infinity into NaN.
+    if (resample == cpu::Interpolate && input.shape() == output.shape()) {
+      return ConvertInto(input, output);
+    }
     const auto taps = [&](int axis) {
       const int64_t from = input.dim(axis + 1), to = output.dim(axis + 1);
       return is_gradient ? make(context, axis, {to, from}).Transposed(to)

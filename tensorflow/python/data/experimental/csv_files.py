@@ -33,6 +33,8 @@ class CsvDataset(Dataset):
     or `na_value`, or a dtype if the field is required. Blank lines are left out.
     """
 
+    _kind = "CsvDatasetV2"
+
     def __init__(
         self,
         filenames: Any,
