@@ -80,7 +80,8 @@ Tensor FromList(DType dtype, const Shape& shape, const Proto* proto,
                 const Value* (*field)(const Proto*, size_t*)) {
   size_t listed = 0;
   const Value* values = field(proto, &listed);
-  if (listed == 0) return Tensor::Zeros(dtype, shape);
+  // TensorFlow lists the filling value even of an empty constant.
+  if (listed == 0 || shape.num_elements() == 0) return Tensor::Zeros(dtype, shape);
   RF_REQUIRE(listed % kParts == 0, "a complex TensorProto needs pairs of numbers, but has ",
              listed);
   RF_REQUIRE(listed / kParts <= shape.num_elements(), "the TensorProto lists ", listed / kParts,

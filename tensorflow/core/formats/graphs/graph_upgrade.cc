@@ -17,8 +17,12 @@ constexpr int kLastWithoutScalarPlaceholders = 21;
 
 // Ops that were only renamed.
 constexpr std::pair<std::string_view, std::string_view> kNewNames[] = {
-    {"DebugGradientIdentity", "Identity"}, {"GuaranteeConst", "Identity"},   {"Inv", "Reciprocal"},
-    {"InvGrad", "ReciprocalGrad"},         {"PlaceholderV2", "Placeholder"},
+    {"DebugGradientIdentity", "Identity"},
+    {"GuaranteeConst", "Identity"},
+    {"Inv", "Reciprocal"},
+    {"InvGrad", "ReciprocalGrad"},
+    {"PlaceholderV2", "Placeholder"},
+    {"ExperimentalGroupByReducerDataset", "GroupByReducerDataset"},
 };
 
 void UpgradeNode(NodeProto* node, int producer) {

@@ -27,7 +27,11 @@ def stateless(x):
 
 def counts(x):
     bins = tf.cast(x * 3, tf.int32)
+    total = tf.data.experimental.Reducer(lambda _: 0.0, lambda sum_, y: sum_ + y, lambda y: y)
+    grouping = tf.data.experimental.group_by_reducer(lambda _: tf.constant(0, tf.int64), total)
     return [
+        tf.data.Dataset.from_tensor_slices(x[0]).apply(grouping).get_single_element(),
+        tf.strings.length(tf.concat([tf.zeros([0], tf.string), ["ab"]], 0)),
         raw.Bincount(arr=bins, size=4, weights=x),
         raw.Bincount(arr=bins, size=2, weights=tf.zeros([0], tf.int32)),
         raw.ScatterNdNonAliasingAdd(input=x, indices=[[1, 1], [1, 1]], updates=x[0, :2]),
@@ -42,6 +46,7 @@ def images(x):
         raw.FusedPadConv2D(**common),
         raw.FusedResizeAndPadConv2D(**common, size=[4, 3]),
         raw.FusedResizeAndPadConv2D(**common, size=[4, 3], resize_align_corners=True),
+        raw.DrawBoundingBoxes(images=x[None, :, :, None], boxes=[[[0.0, 0.0, 0.5, 0.7]]]),
         raw.NonMaxSuppression(**boxes),
         raw.NonMaxSuppression(**boxes, iou_threshold=0.01),
     ]

@@ -100,6 +100,11 @@ Inputs ThenOverlap(Site& site) {
   return inputs;
 }
 
+Inputs ThenNoColors(Site& site) {
+  const Edge none = site.Constant(Tensor::Zeros(DType::kFloat32, {0, 0}));
+  return {site.node.input(0), site.node.input(1), none};
+}
+
 // These two are what a graph's optimization for inference leaves.
 Inputs Mirrored(Site& site, const Edge& images, int paddings) {
   const Edge padded = site.Add("MirrorPad", {images, site.node.input(paddings)});
@@ -183,6 +188,7 @@ constexpr Rule kRules[] = {
     {"BiasAddV1", "BiasAdd"},
     {"Bincount", "DenseBincount", FlatCounts},
     {"Concat", "ConcatV2", AxisLast},
+    {"DrawBoundingBoxes", "DrawBoundingBoxesV2", ThenNoColors},
     {"FusedPadConv2D", "Conv2D", Padded},
     {"FusedResizeAndPadConv2D", "Conv2D", ResizedAndPadded},
     {"Gather", "GatherV2", ThenZero},
