@@ -19,6 +19,8 @@ def _fill_with(digit: int, shape: TensorLike, dtype: Any, name: str | None, layo
     sizes = convert_to_tensor(shape, dtype_hint=dtypes.int32)
     if not sizes.dtype.is_integer:
         raise TypeError(f"A shape must hold integers, but has dtype {sizes.dtype.name}.")
+    if sizes.ndim == 0:  # TensorFlow loads no graph in which Fill has a scalar for its shape.
+        sizes = raw.ExpandDims(sizes, 0)
     value: Any = digit
     if dtype.is_bool:
         value = bool(digit)

@@ -57,7 +57,15 @@ def parse_example(
     outputs = raw.ParseExampleV2(
         *inputs, request.fallbacks(), len(request.sparse), **request.attributes(), name=name
     )
-    return request.results(outputs, inputs[0].ndim != 0)
+    is_batch = inputs[0].ndim != 0
+    if request.ragged and not is_batch:
+        # TensorFlow's kernel gives no splits for one example, so a saved graph must not use them.
+        splits = [
+            raw.Cast(raw.Pack([0, raw.Size(values)]), unused.dtype)
+            for values, unused in zip(*outputs[4:])
+        ]
+        outputs = [*outputs[:5], splits]
+    return request.results(outputs, is_batch)
 
 
 def parse_single_example(

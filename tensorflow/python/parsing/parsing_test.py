@@ -94,3 +94,12 @@ def test_fields_agree_with_the_protobuf_library(kind, dtype, value, tmp_path):
     assert sizes.numpy().tolist() == [[1], [0]]
     assert values[0].numpy().tolist() == [[value], [7]]
     assert list(tf.io.encode_proto(sizes, values, ["x"], "A", str(source)).numpy()) == serialized
+
+
+def test_the_graph_for_one_example_leaves_the_ops_splits_unused():
+    parse = tf.function(lambda text: tf.io.parse_single_example(text, FEATURES)["numbers"])
+    trace = parse.get_concrete_function(tf.TensorSpec([], tf.string))
+    operations = trace.graph.get_operations()
+    (parser,) = (each for each in operations if each.type == "ParseExampleV2")
+    assert parser.outputs[-1].name not in {x.name for each in operations for x in each.inputs}
+    np.testing.assert_array_equal(trace(tf.constant(example([4, 5]))), [4, 5])

@@ -292,3 +292,12 @@ def test_a_grouped_convolution_is_kept_from_fusing_with_its_bias(cycle, tmp_path
         y = loaded.f([[[[5.0, 7.0]]]])
     np.testing.assert_array_equal(y, [[[[11, 22]]]])
     np.testing.assert_array_equal(tape.gradient(y, loaded.kernel), [[[[5, 7]]]])
+
+
+def test_a_count_of_ones_is_saved_as_a_vector_of_sizes():
+    ones = tf.function(lambda count: tf.ones(count), input_signature=[tf.TensorSpec([], tf.int32)])
+    fill = ones.get_concrete_function().outputs[0].op
+    while fill.type != "Fill":
+        fill = fill.inputs[0].op
+    assert fill.inputs[0].shape == [1]
+    np.testing.assert_array_equal(ones(2), [1, 1])
