@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from tensorflow.python.framework import dtypes, raw
+from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.ragged.ragged_tensor import RaggedTensor
 from tensorflow.python.strings import rows
@@ -18,8 +19,12 @@ def _ragged_pieces(pieces: Any) -> RaggedTensor:
 def split(input: Any, sep: Any = None, maxsplit: int = -1, name: str | None = None) -> Any:
     """Splits each string at `sep`, or at runs of white space, along a new ragged axis.
 
-    Unless `maxsplit` is negative, a string is cut at most that often.
+    Unless `maxsplit` is negative, a string is cut at most that often. An input whose rank is not
+    known while tracing must be a vector.
     """
+    if isinstance(input, (Tensor, list, tuple)):
+        input = convert_to_tensor(input, dtypes.string)
+        input = raw.EnsureShape(input, [None]) if input.ndim is None else input
     separator = "" if sep is None else sep
     return rows.add_axis(
         lambda texts: _ragged_pieces(raw.StringSplitV2(texts, separator, maxsplit, name=name)),
