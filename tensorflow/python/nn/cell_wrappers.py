@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, Self
 
 from tensorflow.python.devices.placement import device as device_scope
@@ -11,7 +10,7 @@ from tensorflow.python.framework import raw
 from tensorflow.python.framework.conversion import convert_to_tensor, get_static_value
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.framework.tensor_shape import TensorShape
-from tensorflow.python.module.module import Module
+from tensorflow.python.nn.layer_methods import LayerMethods
 from tensorflow.python.ops.fill_ops import zeros
 from tensorflow.python.random.dropout import dropout
 from tensorflow.python.random.stateful import uniform
@@ -24,12 +23,11 @@ def _shape_of_size(size: Any, batch_size: TensorLike) -> list[Any]:
     return [batch_size, *TensorShape(size).as_list()]
 
 
-class _CellWrapper(Module):
+class _CellWrapper(LayerMethods):
     """Passes everything on to `cell`. A subclass changes `call`."""
 
     def __init__(self, cell: Any, settings: dict[str, Any], name: str | None = None) -> None:
-        super().__init__(name)
-        self.cell = cell
+        super().__init__(cell, name)
         self._settings = settings
 
     @property
@@ -41,29 +39,6 @@ class _CellWrapper(Module):
     def output_size(self) -> Any:
         """The size of the cell's output."""
         return self.cell.output_size
-
-    @property
-    def weights(self) -> list[Any]:
-        """The cell's variables."""
-        return list(getattr(self.cell, "weights", self.variables))
-
-    @property
-    def trainable_weights(self) -> list[Any]:
-        """Those of the cell's variables that are trained."""
-        return [weight for weight in self.weights if weight.trainable]
-
-    def count_params(self) -> int:
-        """Returns the number of elements in the cell's variables."""
-        return sum(math.prod(weight.shape) for weight in self.weights)
-
-    def get_weights(self) -> list[Any]:
-        """Returns the values of the cell's variables, as NumPy arrays."""
-        return [weight.numpy() for weight in self.weights]
-
-    def set_weights(self, weights: Sequence[Any]) -> None:
-        """Assigns values like those of `get_weights`."""
-        for variable, value in list(zip(self.weights, weights, strict=True)):
-            variable.assign(value)
 
     def build(self, inputs_shape: Any) -> None:
         """Lets the cell make its variables."""
@@ -86,9 +61,6 @@ class _CellWrapper(Module):
     def call(self, inputs: Any, state: Any, **kwargs: Any) -> tuple[Any, Any]:
         """Takes one step, and returns the output and the new state."""
         return self.cell(inputs, state, **kwargs)
-
-    def __call__(self, inputs: Any, state: Any, **kwargs: Any) -> tuple[Any, Any]:
-        return self.call(inputs, state, **kwargs)
 
     def get_config(self) -> dict[str, Any]:
         """Returns what `from_config` needs to make a new wrapper around a new Keras cell."""
