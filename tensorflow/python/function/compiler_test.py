@@ -235,3 +235,18 @@ def test_long_runs_of_basic_arithmetic_round_as_numpy_does(target, size):
     finally:
         _core.force_simd_target("")
     np.testing.assert_array_equal(results, arithmetic(x, y))
+
+
+def test_the_only_compiler_ir_is_the_plan():
+    class Model:
+        @tf.function(jit_compile=True)
+        def square(self, x):
+            return tf.matmul(x, x)
+
+    model, x = Model(), tf.ones([2, 2])
+    describe = model.square.experimental_get_compiler_ir(x)
+    assert "MatMul" in describe(stage="plan")
+    with pytest.raises(NotImplementedError, match="experimental_get_plan"):
+        describe(stage="hlo")
+    with pytest.raises(ValueError, match="jit_compile"):
+        tf.function(tf.abs).experimental_get_compiler_ir(x)

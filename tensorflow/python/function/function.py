@@ -155,6 +155,25 @@ class Function(_core.Dispatcher, TrackableFunction):
         shapes = [tensor.shape for tensor in Feed(trace._pattern, arguments).tensors]
         return _core.describe_plan(trace._function, shapes)
 
+    def experimental_get_compiler_ir(self, *args: Any, **kwargs: Any) -> Callable[..., str]:
+        """Returns a function of a stage. There is no XLA, so the only stage is "plan"."""
+        if not self._jit_compile:
+            raise ValueError(
+                "Compiler IR is only for functions with jit_compile=True. "
+                "`experimental_get_plan` describes any function."
+            )
+        plan = self.experimental_get_plan(*args, **kwargs)
+
+        def describe(stage: str = "hlo", device_name: Any = None, platform_name: Any = None) -> str:
+            if stage != "plan" or device_name is not None or platform_name is not None:
+                raise NotImplementedError(
+                    "Rillflow does not compile with XLA, so it has no HLO, and no IR for a given "
+                    "device or platform. Use stage='plan' alone, or `experimental_get_plan`."
+                )
+            return plan
+
+        return describe
+
     def experimental_get_tracing_count(self) -> int:
         """Returns how many times the Python function has been traced."""
         return self._tracing_count
