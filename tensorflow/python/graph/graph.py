@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, NoReturn, Self
 
 from tensorflow.python.bindings import _core
 from tensorflow.python.devices import placement
@@ -12,6 +12,7 @@ from tensorflow.python.framework.dtypes import as_dtype
 from tensorflow.python.framework.name_scope import get_current_name_scope, name_scope
 from tensorflow.python.framework.symbolic_tensor import SymbolicTensor
 from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.graph.annotations import Annotations
 from tensorflow.python.graph.collections import Collections, GraphKeys
 from tensorflow.python.graph.dependencies import waiting_for
 from tensorflow.python.graph.operation import (
@@ -35,6 +36,8 @@ class Graph(Collections):
     def _attach(self, tracer: Any) -> None:
         Collections.__init__(self)
         self._tracer, self._native = tracer, tracer.graph
+        self._annotations = Annotations(self._native)
+        self._container = ""
         self._unfeedable: set[int] = set()
         self._unfetchable: set[Operation] = set()
         self._gradient_names: Mapping[str, str] = {}
@@ -99,6 +102,43 @@ class Graph(Collections):
         with self.as_default(), placement.device(device_name_or_function):
             yield
 
+    @contextlib.contextmanager
+    def colocate_with(self, op: Any, ignore_existing: bool = False) -> Iterator[None]:
+        """Within the block, new operations join the colocation groups and the device of `op`."""
+        if op is None and not ignore_existing:
+            raise ValueError("Colocating with None needs ignore_existing=True.")
+        device, groups = None, []
+        if op is not None:
+            element = self.as_graph_element(getattr(op, "handle", op))
+            operation = getattr(element, "op", element)
+            device, groups = operation.device or None, operation.colocation_groups()
+        with self.device(device), self._annotations.colocating(groups, ignore_existing):
+            yield
+
+    @contextlib.contextmanager
+    def container(self, container_name: str) -> Iterator[str]:
+        """Within the block, new variables are marked as belonging to the named container."""
+        outer, first = self._container, self.version
+        self._container = container_name
+        try:
+            yield container_name
+        finally:
+            self._container = outer
+        for index in range(first, self.version) if container_name else ():
+            facts = operation_at(self._native, index)._facts
+            if facts.attributes.get("shared_name") and not facts.attributes.get("container"):
+                raise NotImplementedError(
+                    f"Graph.container only applies to variables, not to the {facts.type} "
+                    f"{facts.name!r}. Give that op a `container` attribute."
+                )
+
+    def switch_to_thread_local(self) -> NoReturn:
+        """Is not supported."""
+        raise NotImplementedError(
+            "The control dependencies and colocations of a graph are shared by all threads. "
+            "Build it from one thread at a time. Name and device scopes are always thread-local."
+        )
+
     def control_dependencies(self, control_inputs: Iterable[Any] | None) -> Any:
         """Returns a block whose operations wait for these, or with None for nothing."""
         return waiting_for(self._tracer, control_inputs)
@@ -143,21 +183,43 @@ class Graph(Collections):
         `dtypes` and `input_types` are only checked, and shapes are always inferred.
         """
         self._require_open()
-        if op_def is not None and op_def.name != op_type:
-            raise ValueError(f"`op_def` describes the op {op_def.name}, not {op_type}.")
-        inputs = list(inputs)
-        if not all(isinstance(tensor, Tensor) for tensor in inputs):
-            raise TypeError(f"The inputs must be tensors, but are {inputs}.")
-        _require_dtypes("inputs", inputs, input_types)
+        inputs = require_signature(op_type, op_def, inputs, input_types)
         with self.as_default() if compute_device else self.device(None):
             _core.apply_by_name(op_type, inputs, dict(attrs or {}), name or "")
             operation = last_operation()
-        _require_dtypes("outputs", operation.outputs, dtypes)
+        require_dtypes("outputs", operation.outputs, dtypes)
         return operation
 
     def get_operations(self) -> list[Operation]:
         """Returns the operations, in the order in which they were added."""
         return [operation_at(self._native, index) for index in range(self.version)]
+
+    def num_operations(self) -> int:
+        """Returns how many operations it has."""
+        return self.version
+
+    def new_operations(self) -> list[Operation]:
+        """Returns the nodes that `get_operations` does not show yet. It always shows them all."""
+        return []
+
+    def op_def_for_type(self, type: str) -> Any:
+        """Returns the `OpDef` of the op of that name."""
+        from tensorflow.python.graph.protos import op_def
+
+        if not _core.find_op(type):
+            raise RuntimeError(f"Op type not registered {type!r}.")
+        return op_def(type)
+
+    def get(self) -> Self:
+        """Returns the graph itself."""
+        return self
+
+    def Dismantle(self) -> None:
+        """Lets go of all its operations and collections, which leaves it empty."""
+        if self.building_function or enclosing_tracer_of(self._native) is not None:
+            raise RuntimeError("A graph that a function or an open block uses must stay whole.")
+        del graph_views[self._native]
+        Graph.__init__(self)
 
     def get_operation_by_name(self, name: str) -> Operation:
         """Returns the operation of that name, or raises a KeyError."""
@@ -306,10 +368,22 @@ def _checked_name(name: Any) -> str:
     return name
 
 
-def _require_dtypes(what: str, tensors: list[Tensor], wanted: Any) -> None:
+def require_dtypes(what: str, tensors: list[Tensor], wanted: Any) -> None:
+    """Raises a TypeError unless `wanted` is None or lists the dtypes of the tensors."""
     found = [tensor.dtype for tensor in tensors]
     if wanted is not None and found != [as_dtype(dtype) for dtype in wanted]:
         raise TypeError(f"The {what} have the dtypes {found}, not {list(wanted)}.")
+
+
+def require_signature(op_type: str, op_def: Any, inputs: Any, input_types: Any) -> list[Tensor]:
+    """Checks what a caller says of a new operation, and returns its inputs as a list."""
+    if op_def is not None and op_def.name != op_type:
+        raise ValueError(f"`op_def` describes the op {op_def.name}, not {op_type}.")
+    inputs = list(inputs)
+    if not all(isinstance(tensor, Tensor) for tensor in inputs):
+        raise TypeError(f"The inputs must be tensors, but are {inputs}.")
+    require_dtypes("inputs", inputs, input_types)
+    return inputs
 
 
 def view_of(native_graph: Any, tracer: Any = None) -> Any:

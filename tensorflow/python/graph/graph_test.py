@@ -133,3 +133,99 @@ def test_a_tensor_outlives_its_graph_object():
     gc.collect()
     assert reference() is None
     assert v1.Session(graph=x.graph).run(x) == 6
+
+
+def test_colocation(graph):
+    with tf.device("/cpu:0"):
+        a = tf.constant(1.0, name="a")
+    b = tf.add(a, a, name="b")
+    with graph.colocate_with(a):
+        c = a + b
+        with graph.colocate_with(b.op):
+            d = a + b
+        with graph.colocate_with(b, ignore_existing=True):
+            e = a + b
+        with graph.colocate_with(None, ignore_existing=True):
+            f = tf.add(a, b, name="f")
+    with graph.colocate_with(c):
+        g = a + b
+    groups = [b" ".join(x.op.colocation_groups()) for x in (a, c, d, e, f, g)]
+    assert groups == [b"loc:@a", b"loc:@a", b"loc:@a loc:@b", b"loc:@b", b"loc:@f", b"loc:@a"]
+    assert (c.op.device, f.op.device) == ("/device:CPU:0", "")
+    assert d.op.node_def.attr["_class"].list.s == [b"loc:@a", b"loc:@b"]
+    with pytest.raises(ValueError, match="ignore_existing"), graph.colocate_with(None):
+        pass
+
+
+def test_containers(graph):
+    with graph.container("box") as name:
+        inside = tf.Variable(1.0)
+    found = [v.op.get_attr("container") for v in (inside, tf.Variable(1.0))]
+    assert (name, found) == ("box", [b"box", b""])
+    with pytest.raises(NotImplementedError, match="MutexV2"), graph.container("box"):
+        tf.raw_ops.MutexV2(shared_name="lock")
+
+
+def test_questions_about_a_graph(graph):
+    tf.constant(1.0)
+    assert (graph.get(), graph.num_operations(), graph.new_operations()) == (graph, 1, [])
+    assert [each.name for each in graph.op_def_for_type("MatMul").input_arg] == ["a", "b"]
+    with pytest.raises(RuntimeError, match="not registered"):
+        graph.op_def_for_type("Missing")
+    with pytest.raises(NotImplementedError, match="threads"):
+        graph.switch_to_thread_local()
+
+
+def test_dismantling_empties_a_graph():
+    with tf.Graph().as_default() as graph:
+        graph.add_to_collection("kept", tf.constant(1.0))
+        with pytest.raises(RuntimeError, match="whole"):
+            graph.Dismantle()
+    graph.Dismantle()
+    assert (graph.get_operations(), graph.collections) == ([], [])
+
+
+def test_an_operation_from_a_node_def(graph):
+    x, first = tf.constant([[1.0, 2.0]]), tf.no_op()
+    node = v1.NodeDef(name="z", op="MatMul", attr={"transpose_b": v1.AttrValue(b=True)})
+    op = tf.Operation.from_node_def(node, graph, [x, x], control_inputs=[first])
+    assert (op.name, op.inputs, op.control_inputs) == ("z", (x, x), [first])
+    assert graph.get_operations() == [x.op, first, op]
+    assert v1.Session().run(op.outputs[0]).tolist() == [[5.0]]
+    with pytest.raises(ValueError, match="Duplicate"):
+        tf.Operation.from_node_def(node, graph, [x, x])
+    with pytest.raises(TypeError, match="dtypes"):
+        tf.Operation.from_node_def(node, graph, [x, x], input_types=[tf.int32] * 2)
+
+
+def test_a_full_type_is_written_with_its_node(graph):
+    from tensorflow.core.framework.full_type_pb2 import TFT_PRODUCT, FullTypeDef
+
+    tf.no_op().experimental_set_type(FullTypeDef(type_id=TFT_PRODUCT))
+    assert graph.as_graph_def().node[0].experimental_type.type_id == TFT_PRODUCT
+
+
+def test_a_variable_travels_as_a_proto(graph):
+    with tf.name_scope("layer"):
+        variable = tf.Variable([1.0, 2.0], trainable=False, name="v")
+    assert variable.to_proto("layer").initializer_name == "v/Assign"
+    assert variable.to_proto("other") is None
+    with tf.Graph().as_default(), v1.Session() as session:
+        tf.import_graph_def(graph.as_graph_def(), name="in")
+        copy = tf.Variable.from_proto(variable.to_proto(), "in")
+        assert (copy.name, copy.shape, copy.trainable) == ("in/layer/v:0", [2], False)
+        session.run(copy.initializer)
+        session.run(copy.assign_add([1.0, 1.0]))
+        again = tf.Variable(variable_def=copy.to_proto())
+        assert session.run(again).tolist() == [2.0, 3.0]
+
+
+def test_counting_in_a_session(graph):
+    counter = tf.Variable(0)
+    step = counter.count_up_to(2)
+    with v1.Session() as session:
+        session.run(counter.initializer)
+        assert [session.run(step), session.run(step)] == [0, 1]
+        with pytest.raises(tf.errors.OutOfRangeError):
+            session.run(step)
+        assert session.run(counter) == 2

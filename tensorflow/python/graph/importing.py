@@ -91,6 +91,35 @@ def _without_defaults(graph_def: Any, producer_op_list: Any) -> Any:
     return stripped
 
 
+def add_node(graph: Any, node_def: Any, inputs: list[Any]) -> Any:
+    """Adds one node to `graph`, which is the default one, and returns its operation."""
+    from tensorflow.core.framework.graph_pb2 import GraphDef
+
+    graph._require_open()
+    if _core.find_node(graph._native, node_def.name) >= 0:
+        raise ValueError(f"Duplicate node name in graph: {node_def.name!r}")
+    graph_def = GraphDef(node=[node_def])
+    if any(value.HasField("func") or value.list.func for value in node_def.attr.values()):
+        graph_def.library.CopyFrom(graph.as_graph_def().library)
+    replacements = {f"{node_def.name}/input_{i}:0": tensor for i, tensor in enumerate(inputs)}
+    graph_def.node[0].input[:] = replacements
+    for name, tensor in replacements.items():
+        stand_in = graph_def.node.add(name=name.removesuffix(":0"), op="Placeholder")
+        stand_in.attr["dtype"].type = tensor.dtype.as_datatype_enum
+    indices = _read_nodes(graph, graph_def, "", replacements, [node_def.name])
+    return operation_at(graph._native, indices[node_def.name])
+
+
+def _read_nodes(
+    graph: Any, graph_def: Any, prefix: str, input_map: Mapping[Any, Any], targets: list[str]
+) -> dict[str, int]:
+    try:
+        reader = new_reader(graph_def, owner=graph)
+        return reader.read_nodes(prefix, _replacements(graph_def, input_map), targets)
+    except (InvalidArgumentError, TypeError) as error:
+        raise ValueError(getattr(error, "message", str(error))) from None
+
+
 def import_graph_def(
     graph_def: Any,
     input_map: Mapping[Any, Any] | None = None,
@@ -115,12 +144,7 @@ def import_graph_def(
     graph._require_open()
     with graph.as_default():
         prefix = _core.name_scope() if name == "" else graph.unique_name(name or "import") + "/"
-        try:
-            indices = new_reader(graph_def, owner=graph).read_nodes(
-                prefix.replace("//", "/"), _replacements(graph_def, input_map or {}), []
-            )
-        except (InvalidArgumentError, TypeError) as error:
-            raise ValueError(getattr(error, "message", str(error))) from None
+        indices = _read_nodes(graph, graph_def, prefix.replace("//", "/"), input_map or {}, [])
     if return_elements is None:
         return None
     return [_element(graph._native, indices, each) for each in wanted]

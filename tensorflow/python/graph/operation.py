@@ -102,6 +102,46 @@ class Operation:
             raise ValueError(f"Operation '{self.name}' has no attr named '{name}'.")
         return self._facts.attributes[name]
 
+    def colocation_groups(self) -> list[bytes]:
+        """Returns the groups that `Graph.colocate_with` has put it in, or else its own."""
+        return self.graph._annotations.groups_of(self._index) or [f"loc:@{self.name}".encode()]
+
+    def experimental_set_type(self, type_proto: Any) -> None:
+        """Sets the `FullTypeDef` that is written with its `NodeDef`."""
+        from tensorflow.core.framework.full_type_pb2 import FullTypeDef
+
+        full_type = FullTypeDef()
+        full_type.CopyFrom(type_proto)
+        self.graph._annotations.full_types[self._index] = full_type
+
+    @classmethod
+    def from_node_def(
+        cls,
+        node_def: Any,
+        g: Graph,
+        inputs: Any = None,
+        output_types: Any = None,
+        control_inputs: Any = None,
+        input_types: Any = None,
+        original_op: Any = None,
+        op_def: Any = None,
+    ) -> Operation:
+        """Adds to `g` an operation with the name, op, device and attributes of a `NodeDef`.
+
+        `output_types`, `input_types` and `op_def` are only checked. `original_op` is only for
+        TensorFlow's error messages.
+        """
+        from tensorflow.python.graph.graph import require_dtypes, require_signature
+        from tensorflow.python.graph.importing import add_node
+
+        if getattr(getattr(node_def, "DESCRIPTOR", None), "name", None) != "NodeDef":
+            raise TypeError(f"`node_def` must be a NodeDef, not {type(node_def).__name__}.")
+        inputs = require_signature(node_def.op, op_def, inputs or (), input_types)
+        with g.as_default(), g.control_dependencies(control_inputs or ()):
+            operation = add_node(g, node_def, inputs)
+        require_dtypes("outputs", operation.outputs, output_types)
+        return operation
+
     def run(self, feed_dict: Any = None, session: Any = None) -> None:
         """Runs it in `session`, or else in the default one."""
         from tensorflow.python.graph.session import run_in_default_session

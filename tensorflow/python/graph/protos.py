@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tensorflow.python.bindings import _core
+from tensorflow.python.graph.operation import graph_views
 
 
 def written_graph(writer: Any) -> Any:
@@ -22,7 +23,10 @@ def write_nodes(
     """Returns a `GraphDef` of a range of nodes."""
     writer = _core.GraphWriter(adds_shapes=bool(adds_shapes))
     writer.add_nodes(native_graph, begin, end, keeps_order)
-    return written_graph(writer)
+    graph_def = written_graph(writer)
+    if view := graph_views.get(native_graph):
+        view._annotations.write(graph_def.node)
+    return graph_def
 
 
 def function_def(native_function: Any) -> Any:

@@ -8,13 +8,15 @@ from typing import Any
 from tensorflow.python.bindings import _core
 from tensorflow.python.framework import raw
 from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.framework.tensor_shape import TensorShape
 from tensorflow.python.graph.collections import GraphKeys
-from tensorflow.python.graph.default_graph import get_collection
+from tensorflow.python.graph.default_graph import get_collection, get_default_graph
 from tensorflow.python.graph.dependencies import control_dependencies, group, waiting_for
 from tensorflow.python.graph.graph import Graph, view_of
 from tensorflow.python.graph.operation import Operation
 from tensorflow.python.graph.tracers import top_level_tracer
 from tensorflow.python.variables.resource_variable import ResourceVariable
+from tensorflow.python.variables.variable import VariableAggregation, VariableSynchronization
 
 
 def add_to_collections(graph: Graph, variable: Any) -> None:
@@ -67,7 +69,8 @@ class GraphVariable(_Fetchable):
         tracer = top_level_tracer()
         with _core.TraceScope(tracer), waiting_for(tracer, None):
             name = self._shared_name = tracer.graph.unique_name(self._shared_name)
-            self._adopt(raw.VarHandleOp(self.dtype, self.shape, debug_name=name, name=f"{name}/"))
+            labels = {"container": view_of(tracer.graph)._container or None, "debug_name": name}
+            self._adopt(raw.VarHandleOp(self.dtype, self.shape, name=f"{name}/", **labels))
             self.op, self.initial_value = self.handle.op, value
             self._initializer = raw.AssignVariableOp(self.handle, value, name=f"{name}/Assign")
             self._fetched = raw.ReadVariableOp(self.handle, self.dtype, name=f"{name}/Read")
@@ -86,6 +89,50 @@ class GraphVariable(_Fetchable):
     def load(self, value: Any, session: Any = None) -> None:
         """Gives it a value in a session, without adding to the graph."""
         self._initializer.run({self._initializer.inputs[1]: value}, session)
+
+    def to_proto(self, export_scope: str | None = None) -> Any:
+        """Returns a `VariableDef` with names within `export_scope`, or None if it lies outside."""
+        from tensorflow.core.framework.variable_pb2 import VariableDef
+
+        if not self.handle.name.startswith(export_scope or ""):
+            return None
+        prefix = f"{export_scope.rstrip('/')}/" if export_scope else ""
+        parts = {
+            "variable_name": self.handle,
+            "initializer_name": self._initializer,
+            "snapshot_name": self._fetched,
+            "initial_value_name": self.initial_value,
+        }
+        return VariableDef(
+            is_resource=True,
+            trainable=self.trainable,
+            synchronization=self.synchronization.value,
+            aggregation=self.aggregation.value,
+            **{key: x.name.removeprefix(prefix) for key, x in parts.items() if x is not None},
+        )
+
+
+def variable_from_proto(variable_def: Any, import_scope: str | None) -> GraphVariable:
+    """Returns the variable whose operations, in the default graph, a `VariableDef` names."""
+    if not variable_def.is_resource or variable_def.HasField("save_slice_info_def"):
+        raise ValueError("Only a whole resource variable can be made from a VariableDef.")
+    prefix = f"{import_scope.rstrip('/')}/" if import_scope else ""
+
+    def find(name: str) -> Any:
+        return get_default_graph().as_graph_element(prefix + name) if name else None
+
+    handle = get_default_graph().get_tensor_by_name(prefix + variable_def.variable_name)
+    shape, dtype = TensorShape(handle.op.get_attr("shape")), handle.op.get_attr("dtype")
+    variable: Any = GraphVariable._of_handle(handle, shape, dtype, variable_def.trainable)
+    variable.op, variable._shared_name = handle.op, handle.op.name
+    variable._synchronization = VariableSynchronization(variable_def.synchronization)
+    variable._aggregation = VariableAggregation(variable_def.aggregation)
+    variable._initializer = find(variable_def.initializer_name)
+    variable.initial_value = find(variable_def.initial_value_name)
+    variable._fetched = (
+        find(variable_def.snapshot_name) if variable_def.snapshot_name else variable.value()
+    )
+    return variable
 
 
 class WrittenVariable(_Fetchable):

@@ -54,7 +54,7 @@ class ResourceVariable(Variable):
         experimental_enable_variable_lifting: bool = True,
     ) -> None:
         if variable_def is not None or import_scope is not None:
-            raise ValueError("Making a tf.Variable from a `variable_def` is not supported.")
+            raise ValueError("`variable_def` needs a default tf.Graph, and no `initial_value`.")
         if initial_value is None:
             raise ValueError("The `initial_value` arg to `tf.Variable` must be specified.")
         if constraint is not None and not callable(constraint):

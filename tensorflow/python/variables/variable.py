@@ -81,6 +81,8 @@ def _create(
     if top_level_tracer() is not None:
         from tensorflow.python.graph.variables import GraphVariable
 
+        if variable_def is not None and initial_value is None:
+            return Variable.from_proto(variable_def, import_scope)
         creator = GraphVariable
     for outer in _creators.stack:
         creator = functools.partial(outer, creator)
@@ -171,6 +173,27 @@ class Variable(Operand, Trackable, metaclass=VariableMetaclass):
     def eval(self, session: Any = None) -> NoReturn:
         """Belongs to sessions. Use `numpy` instead."""
         raise RuntimeError("A variable has no eval() in eager mode. Use numpy() to get its data.")
+
+    def count_up_to(self, limit: int) -> Tensor:
+        """Adds one and returns the earlier value, or at `limit` raises an OutOfRangeError."""
+        from tensorflow.python.variables.counting import count_up_to
+
+        return count_up_to(self, limit)
+
+    def to_proto(self, export_scope: str | None = None) -> Any:
+        """Returns the `VariableDef` of a variable of a `tf.Graph`."""
+        raise RuntimeError(
+            "Only a variable of a tf.Graph has operations for a VariableDef to name."
+        )
+
+    @staticmethod
+    def from_proto(variable_def: Any, import_scope: str | None = None) -> Any:
+        """Returns the variable of the default `tf.Graph` that a `VariableDef` describes."""
+        if top_level_tracer() is None:
+            raise RuntimeError("A VariableDef names operations, so it needs a default tf.Graph.")
+        from tensorflow.python.graph.variables import variable_from_proto
+
+        return variable_from_proto(variable_def, import_scope)
 
     def set_shape(self, shape: Any) -> None:
         """Adds to what is known of the shape."""

@@ -113,3 +113,26 @@ def test_no_gradient_flows_through(function):
     with tf.GradientTape() as tape:
         result = function(variable) * 2
     assert tape.gradient(result, variable) is None
+
+
+@pytest.mark.parametrize("wrap", [lambda function: function, tf.function])
+def test_counting_stops_at_the_limit(wrap):
+    counter = tf.Variable(-1)
+    step = wrap(lambda: counter.count_up_to(1))
+    assert [int(step()), int(step())] == [-1, 0]
+    with pytest.raises(tf.errors.OutOfRangeError):
+        step()
+    assert int(counter) == 1
+
+
+@pytest.mark.parametrize("value", [0.0, [0]])
+def test_a_counter_is_an_integer_scalar(value):
+    with pytest.raises(tf.errors.InvalidArgumentError, match="scalar"):
+        tf.Variable(value).count_up_to(2)
+
+
+def test_protos_need_a_graph():
+    with pytest.raises(RuntimeError, match="Graph"):
+        tf.Variable(1).to_proto()
+    with pytest.raises(RuntimeError, match="Graph"):
+        tf.Variable.from_proto(None)
