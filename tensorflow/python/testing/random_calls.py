@@ -110,7 +110,8 @@ class CallMaker:
         return _with_shape(array, shape)
 
     def _dtype(self, attr: dict[str, Any]) -> tf.DType:
-        plain = [t for t in attr["types"] if t.is_numpy_compatible and not t.is_quantized]
+        usable = [t for t in attr["types"] if t.is_numpy_compatible]
+        plain = [t for t in usable if not t.is_quantized] or usable
         common = [t for t in plain if t in _COMMON_DTYPES]
         return self._random.choice(common if common and self._random.random() < 0.6 else plain)
 
