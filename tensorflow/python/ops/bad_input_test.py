@@ -25,9 +25,11 @@ SECONDS_PER_CALL = 30
 REFUSALS = (
     ValueError,
     TypeError,
+    tf.errors.DataLossError,
     tf.errors.FailedPreconditionError,
     tf.errors.InvalidArgumentError,
     tf.errors.NotFoundError,
+    tf.errors.OutOfRangeError,
     tf.errors.ResourceExhaustedError,
     tf.errors.UnimplementedError,
 )
