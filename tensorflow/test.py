@@ -29,3 +29,7 @@ def __getattr__(name: str) -> type:
     from tensorflow.python.test_case.case import TestCase
 
     return TestCase
+
+
+def __dir__() -> list[str]:
+    return [*globals(), "TestCase"]

@@ -118,6 +118,8 @@ Stage Range(int64_t start, int64_t stop, int64_t step, DType dtype) {
     if (kFloating.contains(dtype)) return out.push_back(Tensor::Scalar(dtype, value));
     // Narrower integers take the low bytes, which come first.
     __builtin_memcpy(out.emplace_back(dtype, Shape()).mutable_data(), &value, DTypeSize(dtype));
+    RF_REQUIRE(dtype == DType::kUInt64 ? value >= 0 : out[0].IntAt(0) == value, "the number ",
+               value, " is out of range for ", dtype);
   });
   // This is how a counter is written.
   if (stop == (step > 0 ? INT64_MAX : INT64_MIN)) stage.cardinality = kInfinite;

@@ -198,3 +198,10 @@ def test_a_batch_grows_past_its_first_allocation():
 def test_the_static_batch_size():
     sizes = [compute_batch_size(Dataset.range(9).batch(4, drops)) for drops in (True, False)]
     assert sizes == [4, -1]
+
+
+def test_a_range_does_not_wrap():
+    numbers = iter(tf.data.Dataset.range(254, 258, output_type=tf.uint8))
+    assert [int(next(numbers)), int(next(numbers))] == [254, 255]
+    with pytest.raises(tf.errors.InvalidArgumentError, match="256 is out of range for uint8"):
+        next(numbers)
