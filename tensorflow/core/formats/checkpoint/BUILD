@@ -21,3 +21,9 @@ tf_cc_test(
     srcs = ["interruption_test.cc"],
     deps = [":checkpoint"],
 )
+
+tf_cc_test(
+    name = "bundle_reader_test",
+    srcs = ["bundle_reader_test.cc"],
+    deps = [":checkpoint"],
+)

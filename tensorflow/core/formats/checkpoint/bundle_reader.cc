@@ -19,6 +19,16 @@ constexpr size_t kMostOpenFiles = 64;
 constexpr std::string_view kAltered = "fails its checksum";
 constexpr std::string_view kTruncated = "lies past the end of the file";
 
+// For slices that are not empty. It allocates nothing, since every pair is tried.
+bool Intersect(const TensorSlice& a, const TensorSlice& b) {
+  for (size_t axis = 0; axis < a.extents.size(); ++axis) {
+    const Extent x = a.extents[axis], y = b.extents[axis];
+    if (x.length == Extent::kWhole || y.length == Extent::kWhole) continue;
+    if (x.start + x.length <= y.start || y.start + y.length <= x.start) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 BundleReader::BundleReader(const std::string& prefix)
@@ -133,10 +143,17 @@ Tensor BundleReader::Read(const std::string& name, const TensorSlice& wanted) {
     const int64_t overlap = slice.Overlap(wanted).shape().num_elements();
     if (overlap == 0) continue;
     const auto part = entries().find(slice.Key(name));
-    if (part == entries().end() || part->second.shape != slice.shape()) {
+    if (part == entries().end() || part->second.shape != slice.shape() ||
+        part->second.dtype_number != entry.dtype_number) {
       Throw(Code::kDataLoss, IndexPath(prefix_), " lacks a slice of '", name, "' that it lists");
     }
     FileOf(name, part->second);
+    // The sum of the sizes shows that nothing is missing only if nothing is counted twice.
+    for (const auto& earlier : parts) {
+      if (Intersect(earlier.first, slice)) {
+        Throw(Code::kDataLoss, IndexPath(prefix_), " lists slices of '", name, "' that overlap");
+      }
+    }
     parts.emplace_back(slice, &part->second);
     covered += overlap;
   }
