@@ -44,19 +44,26 @@ void WriteElement(RecordWriter& writer, const Element& element) {
 struct ElementFile {
   bool Next(Element& element) {
     element.clear();
+    // All of a damaged element is read, or the next would start among its components.
+    std::exception_ptr failure;
     for (const TensorType& component : components) {
-      if (!reader->Read(record)) {
-        if (element.empty()) return false;
-        Throw(Code::kDataLoss, path, " ends inside an element, or has elements of another type");
+      try {
+        if (!reader->Read(record)) {
+          if (element.empty() && !failure) return false;
+          Throw(Code::kDataLoss, path, " ends inside an element, or has elements of another type");
+        }
+        Element one;
+        if (component.dtype == DType::kVariant) {
+          Archive(record).Tensors(one);
+        } else {
+          one.push_back(ParseTensor(record));
+        }
+        element.insert(element.end(), one.begin(), one.end());
+      } catch (const Error&) {
+        if (!failure) failure = std::current_exception();
       }
-      Element one;
-      if (component.dtype == DType::kVariant) {
-        Archive(record).Tensors(one);
-      } else {
-        one.push_back(ParseTensor(record));
-      }
-      element.insert(element.end(), one.begin(), one.end());
     }
+    if (failure) std::rethrow_exception(failure);
     CheckElement(element, components, path);
     return true;
   }

@@ -166,3 +166,14 @@ def test_a_failed_save_leaves_the_earlier_one(tmp_path):
 def test_loads_what_tensorflow_saved():
     dataset = Dataset.load(Path(__file__).parent / "testdata" / "saved_by_tensorflow")
     assert outcomes(dataset) == [(i, {"text": b"row"}) for i in range(3)]
+
+
+def test_a_damaged_component_does_not_shift_later_elements(tmp_path):
+    dataset = Dataset.range(3).map(lambda x: (x, x + 10)).cache(str(tmp_path / "cache"))
+    assert outcomes(dataset) == [(0, 10), (1, 11), (2, 12)]
+    contents = bytearray((tmp_path / "cache.records").read_bytes())
+    contents[12] ^= 1  # The first byte after the first record's header.
+    (tmp_path / "cache.records").write_bytes(contents)
+    error, *rest = outcomes(dataset)
+    assert isinstance(error, tf.errors.DataLossError)
+    assert rest == [(1, 11), (2, 12)]
