@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 import tensorflow as tf
 from tensorflow.python.testing.recorded import recorded_test
@@ -85,3 +85,18 @@ def test_cropping_while_decoding_changes_no_pixel(window):
     file, (y, x, height, width) = saved(PICTURE, "JPEG"), window
     wanted = tf.io.decode_jpeg(file)[y : y + height, x : x + width]
     np.testing.assert_array_equal(tf.io.decode_and_crop_jpeg(file, window), wanted)
+
+
+def test_bmp_pixels_cannot_start_inside_the_header():
+    file = bytearray(saved(PICTURE, "BMP"))
+    file[10:14] = struct.pack("<I", 22)
+    with pytest.raises(tf.errors.InvalidArgumentError, match="inside the header"):
+        tf.io.decode_bmp(bytes(file))
+
+
+def test_compressed_text_in_a_png_is_passed_over():
+    text = PngImagePlugin.PngInfo()
+    text.add_text("plain", "a" * 1000, zip=True)
+    text.add_itxt("international", "a" * 1000, zip=True)
+    file = saved(PICTURE, "PNG", pnginfo=text)
+    np.testing.assert_array_equal(tf.io.decode_png(file), np.array(PICTURE))

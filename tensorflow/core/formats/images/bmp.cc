@@ -33,6 +33,7 @@ Tensor ReadBmp(std::string_view file, const Reading&) {
                  (bits == 24 || (std::has_single_bit<uint64_t>(bits) && bits <= 32)),
              "a BMP must be uncompressed, with a header of 40 bytes or more, but has compression ",
              compression, ", ", bits, " bits a pixel and a header of ", header);
+  RF_REQUIRE(start >= 14 + header, "Invalid BMP data: the pixels start inside the header");
   const int64_t height = std::abs(signed_height), stride = (width * bits + 31) / 32 * 4;
   CheckImageSize({height, width});
   RF_REQUIRE(start + stride * height <= std::ssize(file), "Invalid BMP data: ", height, " by ",

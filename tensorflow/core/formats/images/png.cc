@@ -33,6 +33,9 @@ Tensor ReadPng(std::string_view file, const Reading& reading) {
   const AtExit destroy{[&] { png_destroy_read_struct(&png, &info, nullptr); }};
   png_set_read_fn(png, &file, TakeBytes);
   png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+  // Compressed text is of no use here, and libpng would keep gigabytes of it from a small file.
+  static constexpr png_byte kTextChunks[] = "zTXt\0iTXt";
+  png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, kTextChunks, 2);
   png_read_info(png, info);
   const int64_t height = png_get_image_height(png, info), width = png_get_image_width(png, info);
   CheckImageSize({height, width, png_get_channels(png, info)});
