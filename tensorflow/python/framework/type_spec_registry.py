@@ -15,13 +15,13 @@ _names: dict[type, str] = {}
 def register(name: str) -> Callable[[type], type]:
     """Returns a class decorator. `name` has the form "project.TypeName"."""
     if not isinstance(name, str):
-        raise TypeError(f"Expected `name` to be a string; got {name!r}")
+        raise TypeError(f"A spec is registered under a string, not under {name!r}.")
     if not re.fullmatch(r"(\w+\.)+\w+", name):
         raise ValueError(f"A registered name has the form 'project.TypeName', unlike {name!r}.")
 
     def add(cls: type) -> type:
         if not (isinstance(cls, type) and issubclass(cls, TypeSpec)):
-            raise TypeError(f"Expected `cls` to be a TypeSpec; got {cls!r}")
+            raise TypeError(f"Only a subclass of TypeSpec can be registered, not {cls!r}.")
         if cls in _names or name in _classes:
             raise ValueError(f"The name {name} or the class {cls} has already been registered.")
         _classes[name], _names[cls] = cls, name

@@ -70,7 +70,7 @@ def _replacements(graph_def: Any, input_map: Mapping[Any, Any]) -> dict[str, Any
         if name.startswith("^"):
             raise NotImplementedError(f"input_map does not support the control input {name!r}.")
         if name.partition(":")[0] not in nodes:
-            raise ValueError(f"Attempted to map inputs that were not found in graph_def: [{name}]")
+            raise ValueError(f"The key {name!r} of `input_map` was not found in graph_def.")
         replacements[_tensor_name(name)] = _core.convert(value, None, None, None)
     return replacements
 
@@ -134,7 +134,7 @@ def import_graph_def(
     `return_elements` names. `op_dict` has no meaning, as in TensorFlow.
     """
     if getattr(getattr(graph_def, "DESCRIPTOR", None), "name", None) != "GraphDef":
-        raise TypeError("Argument `graph_def` must be a GraphDef proto.")
+        raise TypeError(f"`graph_def` must be a GraphDef, not {type(graph_def).__name__}.")
     if not isinstance(input_map or {}, Mapping):
         raise TypeError(f"Argument `input_map` must be a dictionary, but is {input_map!r}.")
     wanted = [_text(each, "return_elements") for each in return_elements or ()]

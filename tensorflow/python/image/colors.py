@@ -76,7 +76,7 @@ def adjust_contrast(images: TensorLike, contrast_factor: TensorLike) -> Tensor:
 
 def adjust_gamma(image: TensorLike, gamma: TensorLike = 1, gain: TensorLike = 1) -> Tensor:
     """Returns `gain * image**gamma`, on the scale where white is 1."""
-    require(gamma >= 0, "Gamma should be a non-negative real number.")
+    require(gamma >= 0, "`gamma` must not be negative.")
     return _as_floats(lambda x: gain * x**gamma, image)
 
 
@@ -116,7 +116,7 @@ def grayscale_to_rgb(images: TensorLike, name: str | None = None) -> Tensor:
     channels = shape(x)[-1] if x.shape[-1] is None else x.shape[-1]
     require(
         raw.Equal(channels, 1) if isinstance(channels, Tensor) else channels == 1,
-        f"Last dimension of a grayscale image should be size 1, but the shape is {x.shape}.",
+        f"A grayscale image has one channel, but the shape is {x.shape}.",
     )
     result = raw.ConcatV2([x, x, x], -1, name=name)
     result.set_shape(x.shape[:-1].concatenate([3]))

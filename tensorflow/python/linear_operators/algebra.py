@@ -128,7 +128,7 @@ def _inverse(input: LinearOperator, adjoint: bool = False, name: str | None = No
 
 def _logdet(matrix: LinearOperator, name: str | None = None) -> Tensor:
     if not matrix._can_use_cholesky():
-        raise ValueError("Expected matrix to be self-adjoint positive definite.")
+        raise ValueError("logdet needs an operator that is self-adjoint and positive definite.")
     return matrix.log_abs_determinant(name or "logdet")
 
 

@@ -117,7 +117,7 @@ class LinearOperator(Module, metaclass=abc.ABCMeta):
         rows, columns = self.shape[-2], self.shape[-1]
         by_shape = None if rows is None or columns is None else rows == columns
         if by_shape and self._hints["is_square"] is False:
-            raise ValueError("User set is_square hint to False, but the operator was square.")
+            raise ValueError("`is_square` is False, but the operator's shape is square.")
         return by_shape if self._hints["is_square"] is None else self._hints["is_square"]
 
     @abc.abstractmethod
@@ -396,7 +396,7 @@ class LinearOperator(Module, metaclass=abc.ABCMeta):
             return self._assert_positive_definite()
 
     def _assert_self_adjoint(self) -> Any:
-        dense, message = self.to_dense(), "Matrix was not equal to its adjoint."
+        dense, message = self.to_dense(), "The operator differs from its adjoint."
         return assertions.assert_equal(dense, matrix_ops.adjoint(dense), message)
 
     def assert_self_adjoint(self, name: str = "assert_self_adjoint") -> Any:

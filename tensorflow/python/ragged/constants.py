@@ -22,7 +22,7 @@ def _levels(pylist: Any) -> tuple[list[list[int]], list[Any]]:
     lengths, items = [], [pylist]
     while any(rows := [_is_row(item) for item in items]):
         if not all(rows):
-            raise ValueError("all scalar values must have the same nesting depth")
+            raise ValueError("A ragged constant needs all its scalars at the same nesting depth.")
         lengths.append([len(item) for item in items])
         items = list(itertools.chain.from_iterable(items))
     return lengths, items

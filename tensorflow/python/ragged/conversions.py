@@ -34,7 +34,7 @@ def _unpadded_lengths(tensor: Tensor, padding: Any, dtype: dtypes.DType) -> Tens
 def from_tensor(tensor: Any, lengths: Any, padding: Any, ragged_rank: int, dtype: Any) -> Any:
     """See `RaggedTensor.from_tensor`."""
     if lengths is not None and padding is not None:
-        raise ValueError("Specify argument `lengths` or `padding`, but not both.")
+        raise ValueError("`lengths` and `padding` cannot both be given.")
     if not isinstance(ragged_rank, int):
         raise TypeError(f"`ragged_rank` must be an int, but is {ragged_rank!r}.")
     if ragged_rank <= 0:

@@ -106,7 +106,7 @@ def one_hot(
 def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None) -> Any:
     """Chooses between `x` and `y`, or without them lists the coordinates of the true elements."""
     if (x is None) != (y is None):
-        raise ValueError("x and y must be either both None or both non-None")
+        raise ValueError("tf.where takes both `x` and `y`, or neither.")
     if x is not None:
         partitions, flat = broadcast(condition, x, y)
         return levels.pack(partitions, raw.SelectV2(*flat, name=name))

@@ -31,9 +31,9 @@ class RaggedTensorSpec(BatchableTypeSpec):
     ) -> None:
         self._shape = as_shape(shape)
         if flat_values_spec is not None and dtype not in (None, flat_values_spec.dtype):
-            raise ValueError("dtype must be the same as flat_values_spec.dtype")
+            raise ValueError(f"`dtype` is {dtype!r}, unlike that of {flat_values_spec}.")
         if dtype is None and flat_values_spec is None:
-            raise ValueError("At least one of dtype or flat_values_spec must be provided")
+            raise ValueError("A RaggedTensorSpec needs `dtype` or `flat_values_spec`.")
         self._dtype = dtypes.as_dtype(flat_values_spec.dtype if dtype is None else dtype)
         self._row_splits_dtype = dtypes.as_dtype(row_splits_dtype)
         self._flat_values_spec = flat_values_spec

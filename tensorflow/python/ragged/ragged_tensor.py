@@ -59,8 +59,8 @@ class RaggedTensor(RaggedOperand):
     def __init__(self, values: Any, row_partition: RowPartition, internal: bool = False) -> None:
         if not internal:
             raise ValueError(
-                "RaggedTensor constructor is private; please use one of the factory methods "
-                "instead (e.g., RaggedTensor.from_row_lengths())"
+                "The RaggedTensor constructor is private. Make one with tf.ragged.constant, or "
+                "with a class method such as from_row_splits."
             )
         if isinstance(values, RaggedTensor):
             row_partition = row_partition.with_dtype(values._row_partition.dtype)
@@ -180,7 +180,7 @@ class RaggedTensor(RaggedOperand):
         rowids = _listed(nested_value_rowids, "nested_value_rowids")
         counts = [None] * len(rowids) if nested_nrows is None else nested_nrows
         if len(_listed(counts, "nested_nrows")) != len(rowids):
-            raise ValueError("`nested_nrows` must have the same length as `nested_value_rowids`.")
+            raise ValueError("`nested_nrows` needs one count for each of `nested_value_rowids`.")
         for ids, count in reversed(list(zip(rowids, counts))):
             flat_values = cls.from_value_rowids(flat_values, ids, count, validate=validate)
         return flat_values

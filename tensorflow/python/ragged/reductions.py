@@ -189,7 +189,7 @@ def reduce_variance(
     """The variance of an empty row is NaN. Integers give floats."""
     x, dtype = input_tensor, _inexact(input_tensor.dtype)
     if dtype.is_complex:
-        raise ValueError("reduce_variance is not supported for RaggedTensors with complex dtypes.")
+        raise ValueError(f"The variance of a ragged tensor needs real values, not {dtype.name}.")
     flat = as_dtype(x.flat_values, dtypes.float64)
     if axis is None:
         reduce = statistics_ops.reduce_variance

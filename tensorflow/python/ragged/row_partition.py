@@ -80,8 +80,8 @@ class RowPartition(CompositeTensor):
     ) -> None:
         if not internal:
             raise ValueError(
-                "RowPartition constructor is private; please use one of the factory methods "
-                "instead (e.g., RowPartition.from_row_lengths())"
+                "The RowPartition constructor is private. Make one with a class method such as "
+                "from_row_splits."
             )
         self._row_splits = row_splits
         # The other encodings are kept if they were given, and computed otherwise.
@@ -176,7 +176,7 @@ class RowPartition(CompositeTensor):
     ) -> RowPartition:
         """Every row has `uniform_row_length` values. `nvals` or `nrows` must be given."""
         if nrows is None and nvals is None:
-            raise ValueError("Either (or both) of nvals and nrows must be specified")
+            raise ValueError("Rows of a uniform length need `nvals` or `nrows`.")
         given = [x.dtype for x in (uniform_row_length, nvals, nrows) if isinstance(x, Tensor)]
         hint = given[0] if given else dtype_hint
         length = _positions(uniform_row_length, "uniform_row_length", 0, dtype, hint)

@@ -149,7 +149,7 @@ def _call_matching(traces: list[RestoredTrace], arguments: Arguments) -> Any:
         for number, trace in enumerate(traces, 1)
     )
     raise ValueError(
-        "Could not find matching concrete function to call loaded from the SavedModel. Got the "
+        "Could not find matching concrete function in the saved model. The call has the "
         f"arguments {args} and the keywords {kwargs}, but it was traced only for these:"
         f"{options or ' zero restored functions, since it was never called before it was saved.'}"
     )

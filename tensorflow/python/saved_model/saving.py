@@ -106,10 +106,10 @@ def save(
     or have an input signature. A model in `export_dir` stays whole until the new one is.
     """
     if inside_function():
-        raise AssertionError("`tf.saved_model.save` is not supported inside a traced @tf.function.")
+        raise AssertionError("A model cannot be saved from inside a tf.function.")
     if not isinstance(obj, Trackable):
         raise ValueError(
-            f"Expected an object of type `Trackable`, such as `tf.Module`, but got {obj!r}."
+            f"Only a `Trackable` object, such as a `tf.Module`, can be saved, but this is {obj!r}."
         )
     options = options or SaveOptions()
     model = saved_model_pb2.SavedModel()

@@ -71,7 +71,7 @@ def show(arguments: Any) -> None:
         _show_all(model)
     elif arguments.tag_set is None:
         if arguments.list_ops:
-            print("--list_ops must be paired with a tag-set or with --all.")
+            print("--list_ops needs --tag_set or --all.")
         print("The given SavedModel contains the following tag-sets:")
         for tags in sorted(sorted(graph.meta_info_def.tags) for graph in model.meta_graphs):
             print(repr(", ".join(tags)))

@@ -263,7 +263,7 @@ class SparseTensorSpec(BatchableTypeSpec):
 
     def _unbatch(self) -> SparseTensorSpec:
         if self._shape.rank == 0:
-            raise ValueError("Unbatching a tensor is only supported for rank >= 1")
+            raise ValueError("A sparse tensor of rank 0 has no axis to unbatch.")
         return SparseTensorSpec(self._shape[1:], self._dtype)
 
 

@@ -46,7 +46,7 @@ def _padding(pad_values: Any, padding_width: int | None) -> tuple[Any, Any, int]
         raise ValueError(f"padding_width must be greater than 0, but is {padding_width}.")
     if pad_values is None:
         if padding_width is not None:
-            raise ValueError("pad_values must be provided if padding_width is set.")
+            raise ValueError("`padding_width` needs `pad_values` to pad with.")
         return "", "", 0
     pair = pad_values if isinstance(pad_values, (list, tuple)) else (pad_values, pad_values)
     if len(pair) != 2 or not all(isinstance(text, (str, bytes)) for text in pair):

@@ -25,7 +25,7 @@ def graph(graph_data: Any) -> Tensor:
     from tensorflow.core.framework.graph_pb2 import GraphDef
 
     if not executing_eagerly():
-        raise ValueError("graph() cannot be invoked inside a graph context.")
+        raise ValueError("tf.summary.graph works only in eager mode.")
     if not state.recording_condition():
         return constant(False)
     if not isinstance(graph_data, (Graph, GraphDef)):

@@ -22,8 +22,8 @@ def _record(step: Any, emit: Callable[[Tensor, Tensor], Any]) -> Tensor:
         when = state.get_step() if step is None else step
         if when is None:
             raise ValueError(
-                "No step set. Please specify one either through the `step` argument or through "
-                "tf.summary.experimental.set_step()"
+                "No step set for this summary. Pass `step`, or give a default one with "
+                "tf.summary.experimental.set_step."
             )
         op = emit(state.current.writer._resource, convert_to_tensor(when, dtypes.int64))
         if executing_eagerly():
