@@ -37,20 +37,47 @@ void MoveIntoPlace(const std::string& staging, const std::string& directory) {
   Sync(directory);
 }
 
-// Each step may be repeated.
-void Finish(const std::string& staging, const std::string& directory) {
-  const std::string mark = JoinPath(staging, kMark), obsolete = ReadFile(mark);
-  for (size_t at = 0, end; (end = obsolete.find('/', at)) != obsolete.npos; at = end + 1) {
-    const std::string name = obsolete.substr(at, end - at);
-    if (name != "" && name != "." && name != "..") RemoveIfPresent(JoinPath(directory, name));
-  }
-  MoveIntoPlace(staging, directory);
-  RemoveFile(mark);
+std::vector<std::string> ObsoleteEntries(const std::string& staging) {
+  const std::string text = ReadFile(JoinPath(staging, kMark));
+  std::vector<std::string> names;
+  for (size_t at = 0, end; (end = text.find('/', at)) != text.npos; at = end + 1)
+    names.push_back(text.substr(at, end - at));
+  return names;
 }
 
-std::shared_ptr<void> LockAndFinish(const std::string& staging, const std::string& directory) {
-  std::shared_ptr<void> lock = FileSystemFor(staging, Access::kWrite).LockDirectory(staging);
-  if (IsComplete(staging)) Finish(staging, directory);
+// Each step may be repeated.
+void Finish(const std::string& staging, const std::string& directory) {
+  for (const std::string& name : ObsoleteEntries(staging))
+    RemoveIfPresent(JoinPath(directory, name));
+  MoveIntoPlace(staging, directory);
+  RemoveFile(JoinPath(staging, kMark));
+}
+
+bool IsPartOf(const std::string& name, std::string_view entry) {
+  constexpr std::string_view kModelParts[] = {"assets", "debug", "fingerprint.pb", "variables"};
+  const bool is_of_model = std::ranges::find(kModelParts, entry) != std::end(kModelParts);
+  if (entry == "." || entry == ".." || entry.find('\0') != entry.npos) return false;
+  return entry.starts_with(name + ".") || (name == "saved_model" && is_of_model);
+}
+
+// What is staged may have come with a stranger's model, so it may touch nothing else.
+std::shared_ptr<void> LockAndFinish(const std::string& directory, const std::string& name) {
+  const std::string staging = StagingPath(directory, name);
+  FileSystem& system = FileSystemFor(staging, Access::kWrite);
+  const std::string parent = system.Resolve(directory.empty() ? "." : directory);
+  if (system.Resolve(staging) != JoinPath(parent, BaseName(staging)))
+    Throw(Code::kDataLoss, staging, " is a link, which no save leaves. Remove it");
+  std::shared_ptr<void> lock = system.LockDirectory(staging);
+  if (!IsComplete(staging)) return lock;
+  std::vector<std::string> entries = List(staging);
+  std::erase(entries, kMark);
+  for (const std::vector<std::string>& names : {entries, ObsoleteEntries(staging)}) {
+    for (const std::string& entry : names) {
+      if (!IsPartOf(name, entry))
+        Throw(Code::kDataLoss, staging, " would replace '", entry, "', as no save does. Remove it");
+    }
+  }
+  Finish(staging, directory);
   return lock;
 }
 
@@ -59,7 +86,7 @@ std::shared_ptr<void> LockAndFinish(const std::string& staging, const std::strin
 StagedFiles::StagedFiles(const std::string& directory, const std::string& name)
     : directory_(directory), staging_(StagingPath(directory, name)) {
   MakeDirectories(directory);
-  lock_ = LockAndFinish(staging_, directory);
+  lock_ = LockAndFinish(directory, name);
   if (!IsDirectory(staging_)) return;  // An object store has no empty directories.
   for (const std::string& entry : List(staging_)) RemoveTree(JoinPath(staging_, entry));
 }
@@ -95,7 +122,7 @@ void StagedFiles::Commit(const std::vector<std::string>& obsolete) {
 void RecoverStagedFiles(const std::string& directory, const std::string& name) {
   const std::string staging = StagingPath(directory, name);
   if (!IsComplete(staging)) return;
-  const std::shared_ptr<void> lock = LockAndFinish(staging, directory);
+  const std::shared_ptr<void> lock = LockAndFinish(directory, name);
   RemoveIfPresent(staging);
 }
 

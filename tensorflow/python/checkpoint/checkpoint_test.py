@@ -177,3 +177,14 @@ def test_a_keras_model_and_its_optimizer(tmp_path):
     states = (each.model.weights + each.optimizer.variables for each in (saved, restored))
     for expected, actual in zip(*states, strict=True):
         np.testing.assert_array_equal(actual.numpy(), expected.numpy())
+
+
+@pytest.mark.parametrize(
+    "prefix", ["c", "./c", "a/../c", "a//c", "ram://c", "ram:///a/c", "memory://c", "memory://a/c"]
+)
+def test_overwriting_under_each_kind_of_path(prefix, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a").mkdir()
+    for value in (1, 2):
+        tf.train.Checkpoint(v=tf.Variable(value)).write(prefix)
+    assert tf.train.load_variable(prefix, "v/.ATTRIBUTES/VARIABLE_VALUE") == 2

@@ -117,3 +117,16 @@ def test_an_altered_graph_that_still_parses_is_reported(folder, monkeypatch):
     (folder / "fingerprint.pb").unlink()
     load(folder)
     assert len(warnings) == 1
+
+
+@pytest.mark.parametrize("way", ["removing", "replacing", "a link"])
+def test_a_forged_save_touches_nothing_else(folder, way):
+    staged, notes = folder / ".saved_model.staged", folder / "notes.txt"
+    notes.write_text("mine")
+    staged.symlink_to("..") if way == "a link" else staged.mkdir()
+    (staged / ".complete").write_text("notes.txt/" if way == "removing" else "")
+    if way == "replacing":
+        (staged / "notes.txt").write_text("theirs")
+    with pytest.raises(tf.errors.DataLossError, match="saved_model.staged"):
+        load(folder)
+    assert notes.read_text() == "mine" and (folder.parent / "number.txt").exists()

@@ -107,17 +107,17 @@ TEST_P(InterruptionTest, TwoShardsOverTwo) {
 
 TEST_P(InterruptionTest, AFolderWithSubfolders) {
   const auto save = [&](int value) {
-    files::StagedFiles staged(directory_, "model");
-    files::WriteFile(staged.path() + "/graph", StrCat(value));
+    files::StagedFiles staged(directory_, "saved_model");
+    files::WriteFile(staged.path() + "/saved_model.pb", StrCat(value));
     Save(staged.path() + "/variables/v", {"a", "b"}, value);
     if (value == 1) files::MakeDirectory(staged.path() + "/assets");
     staged.Commit({"assets"});
   };
   Sweep([&] { save(1); }, [&] { save(2); },
         [&] {
-          files::RecoverStagedFiles(directory_, "model");
+          files::RecoverStagedFiles(directory_, "saved_model");
           const int64_t value = Load(directory_ + "/variables/v");
-          EXPECT_EQ(files::ReadFile(directory_ + "/graph"), StrCat(value));
+          EXPECT_EQ(files::ReadFile(directory_ + "/saved_model.pb"), StrCat(value));
           EXPECT_EQ(files::Exists(directory_ + "/assets"), value == 1);
           return value;
         });
