@@ -75,3 +75,22 @@ def test_a_dropped_function_frees_its_gradient_closures(in_branch):
     del function
     gc.collect()
     assert [closure() for closure in closures] == [None]
+
+
+def test_an_argument_that_acts_as_a_variable_but_holds_a_tensor():
+    value = tf.constant(2.0)
+
+    class Wrapper:
+        _should_act_as_resource_variable = True
+
+        def __tf_tensor__(self, dtype=None, name=None):
+            return value
+
+    @tf.custom_gradient
+    def square(x):
+        return tf.square(x), lambda gradient: 7 * gradient
+
+    with tf.GradientTape() as tape:
+        tape.watch(value)
+        result = square(Wrapper())
+    assert (result, tape.gradient(result, value)) == (4, 7)

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from tensorflow.python.bindings import _core
 from tensorflow.python.framework import raw
+from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.indexed_slices import IndexedSlices
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.gradients import composites
@@ -28,7 +29,8 @@ def watched_tensor(source: Any) -> Tensor:
     if isinstance(source, Tensor):
         return source
     if is_resource_variable(source):
-        return source.handle
+        # A wrapper such as Keras's may hold a plain tensor for a while.
+        return source.handle if hasattr(source, "handle") else convert_to_tensor(source)
     if isinstance(source, IndexedSlices):
         return source.values
     raise ValueError(
