@@ -21,7 +21,8 @@ model.export(folder, verbose=False)
 
 _SERVE = """
 image = np.linspace(0, 1, 224 * 224 * 3, dtype=np.float32).reshape(1, 224, 224, 3)
-result = tf.saved_model.load(folder).serve(image).numpy().max()
+model = tf.saved_model.load(folder)
+result = model.serve(image).numpy().max()
 """
 
 ROWS = (

@@ -69,6 +69,10 @@ class Function(_core.Dispatcher, TrackableFunction):
         if input_signature is not None:
             _require_enough_specs(python_function, len(input_signature))
         functools.update_wrapper(self, python_function, updated=())
+        # A module's public attributes, such as its variables, stay within reach.
+        for key, value in getattr(python_function, "__dict__", {}).items():
+            if not key.startswith("_") and not hasattr(type(self), key):
+                vars(self)[key] = value
         self._name = getattr(python_function, "__name__", type(python_function).__name__).strip(
             "<>"
         )

@@ -336,3 +336,16 @@ def test_a_repeated_call_notices_that_two_variables_have_become_one():
 
     for _ in range(2):
         assert [slope(a, b), slope(a, a), slope(captured, b)] == [35, 28, 70]
+
+
+def test_a_function_of_a_module_has_its_attributes():
+    class Scale(tf.Module):
+        def __init__(self):
+            self.factor = tf.Variable(3)
+
+        def __call__(self, x):
+            return self.factor * x
+
+    function = tf.function(Scale())
+    function.factor.assign(4)
+    assert function(2) == 8

@@ -49,13 +49,17 @@ HWY_INLINE Floats FromBFloat16(Halves x) {
   return hn::BitCast(df, hn::ShiftLeft<16>(hn::PromoteTo(du, x)));
 }
 
-HWY_INLINE Halves ToBFloat16(Floats x) {
+// The results are the upper halves of the lanes.
+HWY_INLINE hn::Vec<decltype(du)> RoundedToBFloat16(Floats x) {
   const auto bits = hn::BitCast(du, x);
   const auto to_even = hn::And(hn::ShiftRight<16>(bits), hn::Set(du, 1));
   const auto rounded = hn::Add(hn::Add(bits, hn::Set(du, 0x7fff)), to_even);
   const auto quiet = hn::Or(bits, hn::Set(du, 0x400000));
-  const auto chosen = hn::IfThenElse(hn::RebindMask(du, hn::IsNaN(x)), quiet, rounded);
-  return hn::DemoteTo(d16, hn::BitCast(di, hn::ShiftRight<16>(chosen)));
+  return hn::IfThenElse(hn::RebindMask(du, hn::IsNaN(x)), quiet, rounded);
+}
+
+HWY_INLINE Halves ToBFloat16(Floats x) {
+  return hn::DemoteTo(d16, hn::BitCast(di, hn::ShiftRight<16>(RoundedToBFloat16(x))));
 }
 
 HWY_INLINE Floats FromInt32(hn::Vec<decltype(di)> x) { return hn::ConvertTo(df, x); }
@@ -84,6 +88,21 @@ void Convert(const void* const* inputs, void* output, int64_t count, unsigned sc
   }
 }
 
+// Two vectors share the cost of packing.
+void NarrowToBFloat16(const void* const* inputs, void* output, int64_t count, unsigned scalars) {
+  const hn::ScalableTag<uint16_t> wide;
+  const float* from = static_cast<const float*>(inputs[0]);
+  uint16_t* to = static_cast<uint16_t*>(output);
+  const int64_t lanes = hn::Lanes(df);
+  for (; !scalars && count >= 2 * lanes; count -= 2 * lanes, from += 2 * lanes, to += 2 * lanes) {
+    const auto low = hn::BitCast(wide, RoundedToBFloat16(hn::LoadU(df, from)));
+    const auto high = hn::BitCast(wide, RoundedToBFloat16(hn::LoadU(df, from + lanes)));
+    hn::StoreU(hn::ConcatOdd(wide, high, low), wide, to);
+  }
+  const void* const rest[] = {from};
+  Convert<float, uint16_t, ToBFloat16>(rest, to, count, scalars);
+}
+
 }  // namespace
 
 Loop FindCast(DType from, DType to) {
@@ -95,7 +114,7 @@ Loop FindCast(DType from, DType to) {
     if (from == kUInt8 || from == kBool) return Convert<uint8_t, float, FromUInt8>;
   } else if (from == kFloat32) {
     if (to == kFloat16) return Convert<float, uint16_t, ToFloat16>;
-    if (to == kBFloat16) return Convert<float, uint16_t, ToBFloat16>;
+    if (to == kBFloat16) return NarrowToBFloat16;
     if (to == kInt32) return Convert<float, int32_t, ToInt32>;
     if (to == kUInt8) return Convert<float, uint8_t, ToUInt8>;
   }
