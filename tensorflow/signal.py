@@ -26,11 +26,17 @@ from tensorflow.python.signal.frames import frame as frame
 from tensorflow.python.signal.frames import overlap_and_add as overlap_and_add
 from tensorflow.python.signal.spectrograms import inverse_stft as inverse_stft
 from tensorflow.python.signal.spectrograms import inverse_stft_window_fn as inverse_stft_window_fn
-from tensorflow.python.signal.spectrograms import linear_to_mel_weight_matrix as linear_to_mel_weight_matrix
-from tensorflow.python.signal.spectrograms import mfccs_from_log_mel_spectrograms as mfccs_from_log_mel_spectrograms
+from tensorflow.python.signal.spectrograms import (
+    linear_to_mel_weight_matrix as linear_to_mel_weight_matrix,
+)
+from tensorflow.python.signal.spectrograms import (
+    mfccs_from_log_mel_spectrograms as mfccs_from_log_mel_spectrograms,
+)
 from tensorflow.python.signal.spectrograms import stft as stft
 from tensorflow.python.signal.windows import hamming_window as hamming_window
 from tensorflow.python.signal.windows import hann_window as hann_window
-from tensorflow.python.signal.windows import kaiser_bessel_derived_window as kaiser_bessel_derived_window
+from tensorflow.python.signal.windows import (
+    kaiser_bessel_derived_window as kaiser_bessel_derived_window,
+)
 from tensorflow.python.signal.windows import kaiser_window as kaiser_window
 from tensorflow.python.signal.windows import vorbis_window as vorbis_window

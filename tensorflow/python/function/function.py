@@ -72,7 +72,7 @@ class Function(_core.Dispatcher, TrackableFunction):
         # A module's public attributes, such as its variables, stay within reach.
         for key, value in getattr(python_function, "__dict__", {}).items():
             if not key.startswith("_") and not hasattr(type(self), key):
-                vars(self)[key] = value
+                setattr(self, key, value)
         self._name = getattr(python_function, "__name__", type(python_function).__name__).strip(
             "<>"
         )
