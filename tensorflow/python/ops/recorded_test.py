@@ -1,3 +1,5 @@
+import tempfile
+
 import numpy as np
 
 import tensorflow as tf
@@ -23,3 +25,15 @@ test_gradients = table_test([
     Case(lambda x: tf.raw_ops.Snapshot(input=x), np.copy, floats(2)),
     Case(moved_sample, np.copy, floats(3), gradients=1),
 ])  # fmt: skip
+
+
+def saved_total():
+    with tf.init_scope(), tempfile.TemporaryDirectory() as folder:
+        module, numbers = tf.Module(), tf.data.Dataset.range(4)
+        module.total = tf.function(lambda: numbers.reduce(np.int64(0), tf.add), [])
+        tf.saved_model.save(module, folder)
+        return tf.saved_model.load(folder).total()
+
+
+# A dataset that no attribute holds is saved by an op of our own.
+test_untracked_dataset = table_test([Case(saved_total, 6)])
