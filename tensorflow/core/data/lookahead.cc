@@ -45,6 +45,7 @@ class Queue final : public Crew {
       Start();
     }
     RequireSameProcess();
+    Poll();  // A taker that always finds an element ready would never learn that it must stop.
     Lock lock(mutex_);
     Slots::iterator found = FirstDone();
     // A short wait for several elements saves being woken for each.

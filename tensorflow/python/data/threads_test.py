@@ -241,3 +241,20 @@ for wait in (
         print("stopped")
 """
     assert run(script) == ["stopped"] * 4
+
+
+def test_a_worker_that_never_waits_for_its_input_stops_too():
+    def is_first(x):
+        time.sleep(0.001)
+        return x < 1
+
+    ready = Dataset.counter().map(python_map(int), 2).prefetch(100)
+    iterator = iter(
+        ready.filter(lambda x: tf.reshape(tf.numpy_function(is_first, [x], tf.bool), [])).prefetch(
+            2
+        )
+    )
+    next(iterator)
+    assert workers() > 0
+    del iterator
+    assert eventually(lambda: workers() == 0)

@@ -6,10 +6,11 @@ import sys
 import pytest
 
 import tensorflow as tf
+from tensorflow import config
+from tensorflow.config import threading
 
 
 def test_settings_read_back():
-    config, threading = tf.config, tf.config.threading
     for change, read, value in [
         (config.experimental.set_device_policy, config.experimental.get_device_policy, "warn"),
         (config.run_functions_eagerly, config.functions_run_eagerly, True),
