@@ -84,7 +84,6 @@ RF_BINDINGS(GraphProtos) {
   module.def("set_function_attributes", SetFunctionAttrs);
   module.def("serialize_op_def",
              [](std::string_view name) { return py::bytes(SerializeOpDef(GetOp(name))); });
-  module.def("op_does_io", [](std::string_view name) { return GetOp(name).has(kDoesIo); });
   module.def("function_inputs", [](const Function& f) { return ValuesIn(f, f.inputs()); });
   module.def("function_outputs", [](const Function& f) { return ValuesIn(f, f.outputs()); });
   module.def("add_frozen", [](const Function& function, const std::vector<Value>& inputs) {

@@ -25,7 +25,6 @@ RF_BINDINGS(OpLogging) {
     const OpDef& op = GetOp(name);
     return op.is_differentiable && (op.gradient || op.expansion);
   });
-  module.def("does_io", [](std::string_view name) { return GetOp(name).has(kDoesIo); });
 }
 
 }  // namespace

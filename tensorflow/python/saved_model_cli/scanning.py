@@ -14,7 +14,9 @@ _USUAL_DENYLIST = "PrintV2,ReadFile,WriteFile"
 
 def _does_io(op: str) -> bool:
     # An op's first version, which is rewritten as the graph is read, does what the second does.
-    return any(_core.find_op(name) and _core.op_does_io(name) for name in (op, f"{op}V2"))
+    return any(
+        _core.find_op(name) and _core.describe_op(name)["does_io"] for name in (op, f"{op}V2")
+    )
 
 
 def scan(arguments: Any) -> None:

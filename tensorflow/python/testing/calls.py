@@ -30,11 +30,6 @@ _FLAG = r"eager|no-gradient|no-forward|shape|loose-shape|tolerance=\S+"
 _FLAGS = re.compile(rf"\s+#((?:[ ,#]+(?:{_FLAG}))+)[ \t]*$", re.MULTILINE)
 
 
-class _LazyNumpyApi:
-    def __getattr__(self, name: str) -> Any:
-        return getattr(tf.experimental.numpy, name)
-
-
 class Call:
     """One call of a `.calls` file."""
 
@@ -68,7 +63,7 @@ class Call:
             return supply(np.asarray(values).astype(tf.as_dtype(dtype).as_numpy_dtype))
 
         with tempfile.TemporaryDirectory() as folder:
-            scope = {"tf": tf, "np": np, "tnp": _LazyNumpyApi(), "folder": folder}
+            scope = {"tf": tf, "np": np, "tnp": tf.experimental.numpy, "folder": folder}
             scope |= {"floats": floats, "ints": ints, "__name__": "call"}
             try:
                 exec(self._statements, scope)

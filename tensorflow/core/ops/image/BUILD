@@ -13,6 +13,7 @@ tf_cc_library(
         "//tensorflow/core/kernels/cpu/elementwise:cast",
         "//tensorflow/core/kernels/cpu/image",
         "//tensorflow/core/kernels/cpu/random:distributions",
+        "//tensorflow/core/ops/nested",
         "//tensorflow/core/ops/window",
         "//tensorflow/core/runtime",
     ],

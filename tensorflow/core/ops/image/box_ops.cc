@@ -4,6 +4,7 @@
 #include "tensorflow/core/kernels/cpu/random/philox.h"
 #include "tensorflow/core/ops/image/family.h"
 #include "tensorflow/core/ops/image/suppression.h"
+#include "tensorflow/core/ops/nested/run_kernel.h"
 
 namespace rillflow::image {
 namespace {
@@ -23,7 +24,7 @@ void DrawCpu(KernelContext& context) {
   static constexpr float kDefaultColors[][4] = {
       {1, 1, 0, 1},     {0, 0, 1, 1},   {1, 0, 0, 1},   {0, 1, 0, 1}, {0.5, 0, 0.5, 1},
       {0.5, 0.5, 0, 1}, {0.5, 0, 0, 1}, {0, 0, 0.5, 1}, {0, 1, 1, 1}, {1, 0, 1, 1}};
-  const Tensor canvas = Converted(context.input(0)).Clone();
+  const Tensor canvas = nested::Converted(context.input(0), DType::kFloat32).Clone();
   const Tensor &boxes = context.input(1), &colors = context.input(2);
   const int64_t height = canvas.dim(1), width = canvas.dim(2), channels = canvas.dim(3);
   for (int64_t i = 0; canvas.size() > 0 && i < boxes.size() / 4; ++i) {

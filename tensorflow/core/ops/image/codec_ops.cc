@@ -2,6 +2,7 @@
 // since a file called x.jpg is often a PNG.
 #include "tensorflow/core/formats/images/codecs.h"
 #include "tensorflow/core/ops/image/family.h"
+#include "tensorflow/core/ops/nested/run_kernel.h"
 
 namespace rillflow::image {
 namespace {
@@ -37,7 +38,7 @@ JpegReading JpegSettings(const KernelContext& context) {
 // To [0, 1] or to 16 bits. As in TensorFlow, only a PNG's new low byte repeats the high one.
 Tensor Rescaled(const Tensor& image, DType dtype, bool is_png) {
   if (image.dtype() == dtype) return image;
-  const Tensor result = Converted(image, dtype);
+  const Tensor result = nested::Converted(image, dtype);
   if (dtype == DType::kUInt16) {
     for (uint16_t& level : std::span(result.mutable_data<uint16_t>(), result.size()))
       level *= 256 + is_png;

@@ -4,6 +4,7 @@
 
 #include "tensorflow/core/kernels/cpu/random/distributions.h"
 #include "tensorflow/core/ops/image/family.h"
+#include "tensorflow/core/ops/nested/run_kernel.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
 namespace rillflow::image {
@@ -94,7 +95,8 @@ void CropShape(ShapeContext& context) {
 }
 
 void CropCpu(KernelContext& context) {
-  const Tensor images = Converted(context.input(0)), &output = context.output();
+  const Tensor images = nested::Converted(context.input(0), DType::kFloat32),
+               &output = context.output();
   for (float end : std::span(context.input(1).data<float>(), context.input(1).size())) {
     RF_REQUIRE(std::isfinite(end), "the boxes must be finite, but one has ", end);
   }
@@ -152,7 +154,7 @@ void ImageGradientCpu(KernelContext& context) {
       }
     });
   }
-  context.set_output(0, Converted(sums, context.output_dtype(0)));
+  context.set_output(0, nested::Converted(sums, context.output_dtype(0)));
 }
 
 void ImageGradientGrad(GradContext& context) {
@@ -163,7 +165,7 @@ void ImageGradientGrad(GradContext& context) {
 }
 
 void BoxGradientCpu(KernelContext& context) {
-  const Tensor images = Converted(context.input(1));
+  const Tensor images = nested::Converted(context.input(1), DType::kFloat32);
   const Crops crops(context, 2, images.shape(), context.shape(0));
   ParallelTasks(
       context.shape(0)[0], [&, results = context.output().mutable_data<float>()](int64_t box) {

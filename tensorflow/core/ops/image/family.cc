@@ -24,13 +24,6 @@ Shape RequireShape(const ShapeContext& context, int i, const Shape& wanted, std:
   return MergeShapes(context.shape(i), wanted);
 }
 
-Tensor Converted(const Tensor& tensor, DType dtype) {
-  if (tensor.dtype() == dtype) return tensor;
-  const Tensor result(dtype, tensor.shape());
-  ConvertInto(tensor, result);
-  return result;
-}
-
 void ConvertInto(const Tensor& tensor, const Tensor& output) {
   if (tensor.data() == output.data()) return;
   CastElements(tensor.dtype(), tensor.data(), output.dtype(), output.mutable_data(), tensor.size());

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "tensorflow/core/ops/image/family.h"
+#include "tensorflow/core/ops/nested/run_kernel.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
 namespace rillflow::image {
@@ -81,7 +82,8 @@ void ProjectiveCpu(KernelContext& context) {
   const bool is_wide = DTypeSize(output.dtype()) >= 4 && output.dtype() != DType::kFloat32;
   const DType dtype = is_wide ? DType::kFloat64 : DType::kFloat32;
   const Tensor result = dtype == output.dtype() ? output : Tensor(dtype, output.shape());
-  (is_wide ? Project<double> : Project<float>)(context, Converted(context.input(0), dtype), result);
+  (is_wide ? Project<double> : Project<float>)(context, nested::Converted(context.input(0), dtype),
+                                               result);
   ConvertInto(result, output);
 }
 

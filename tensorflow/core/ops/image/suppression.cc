@@ -1,6 +1,7 @@
 #include "tensorflow/core/ops/image/suppression.h"
 
 #include "tensorflow/core/ops/image/family.h"
+#include "tensorflow/core/ops/nested/run_kernel.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
 namespace rillflow::image {
@@ -76,7 +77,8 @@ void SuppressionShape(ShapeContext& context) {
 }
 
 void SuppressionCpu(KernelContext& context) {
-  const Tensor boxes = Converted(context.input(0)), scores = Converted(context.input(1));
+  const Tensor boxes = nested::Converted(context.input(0), DType::kFloat32),
+               scores = nested::Converted(context.input(1), DType::kFloat32);
   const bool takes_overlaps = TakesOverlaps(context);
   Suppression rule = {context.input(2).IntAt(0)};
   rule.overlap_threshold =
@@ -98,7 +100,8 @@ void SuppressionCpu(KernelContext& context) {
     kept_scores.mutable_data<float>()[i++] = detection.score;
   }
   context.set_output(0, indices);
-  if (context.num_outputs() > 2) context.set_output(1, Converted(kept_scores, context.dtype(1)));
+  if (context.num_outputs() > 2)
+    context.set_output(1, nested::Converted(kept_scores, context.dtype(1)));
   if (context.num_outputs() > 1)
     context.set_output(context.num_outputs() - 1, Tensor::Int(chosen.size()));
 }

@@ -11,6 +11,7 @@ tf_cc_library(
         "//tensorflow/core/kernels/cpu/elementwise:broadcast",
         "//tensorflow/core/kernels/cpu/elementwise:cast",
         "//tensorflow/core/kernels/cpu/quantization:grid",
+        "//tensorflow/core/ops/nested",
         "//tensorflow/core/runtime",
     ],
 )

@@ -4,6 +4,7 @@
 
 #include "tensorflow/core/kernels/cpu/elementwise/broadcast.h"
 #include "tensorflow/core/kernels/cpu/elementwise/cast.h"
+#include "tensorflow/core/ops/nested/run_kernel.h"
 
 namespace rillflow::quantization {
 namespace {
@@ -23,12 +24,6 @@ void WriteDoubles(const std::vector<double>& values, const Tensor& output) {
 }
 
 }  // namespace
-
-Tensor Converted(const Tensor& tensor, DType dtype) {
-  Tensor result = StandIn(tensor, dtype);
-  Convert(tensor, result);
-  return result;
-}
 
 Shape RangeShape(const ShapeContext& context, int data, int64_t axis) {
   const Shape& shape = context.shape(data);
@@ -82,7 +77,7 @@ template Grid SymmetricGrid<double>(const Grid&, double, double);
 void MoveInput(KernelContext& context, DType work, int axis, std::span<const Grid> grids,
                Rounding rounding) {
   const Tensor result = StandIn(context.output(), work);
-  MoveToGrid(Converted(context.input(0), work), axis, grids, rounding, result);
+  MoveToGrid(nested::Converted(context.input(0), work), axis, grids, rounding, result);
   Convert(result, context.output());
 }
 
@@ -90,8 +85,9 @@ void PassGradient(KernelContext& context, int axis, std::span<const Grid> grids)
   const DType work = WorkDType(context.dtype(0));
   const Tensor passed = StandIn(context.output(), work);
   std::vector<double> below(grids.size()), above(grids.size());
-  PassWithinGrid(Converted(context.input(0), work), Converted(context.input(1), work), axis, grids,
-                 passed, below.data(), above.data());
+  PassWithinGrid(nested::Converted(context.input(0), work),
+                 nested::Converted(context.input(1), work), axis, grids, passed, below.data(),
+                 above.data());
   Convert(passed, context.output());
   if (context.num_outputs() == 1) return;
   WriteDoubles(below, context.output(1));

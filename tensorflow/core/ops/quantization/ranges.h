@@ -22,9 +22,6 @@ void WriteRanges(KernelContext& context, std::span<const Grid> grids);
 template <typename T>
 Grid SymmetricGrid(const Grid& range, double least, double most);
 
-// The tensor itself if it has that dtype.
-Tensor Converted(const Tensor& tensor, DType dtype);
-
 // Sets output 0 from input 0, computing in the dtype `work`.
 void MoveInput(KernelContext& context, DType work, int axis, std::span<const Grid> grids,
                Rounding rounding);

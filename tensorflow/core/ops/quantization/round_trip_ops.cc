@@ -1,4 +1,5 @@
 // Floats rounded to a grid that is symmetric about zero.
+#include "tensorflow/core/ops/nested/run_kernel.h"
 #include "tensorflow/core/ops/quantization/ranges.h"
 
 namespace rillflow::quantization {
@@ -31,7 +32,7 @@ void RoundTripCpu(KernelContext& context) {
   if (is_given) {
     grids = ReadRanges(context, 1);
   } else {
-    FindExtremes(Converted(context.input(0), work), axis, grids);
+    FindExtremes(nested::Converted(context.input(0), work), axis, grids);
   }
   const double most = std::ldexp(1, bits - is_signed) - 1;
   const double least = is_signed ? -most - !context.attr("narrow_range").as_bool() : 0;
