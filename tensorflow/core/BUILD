@@ -6,7 +6,7 @@ tf_cc_library(
     visibility = ["//visibility:public"],
     deps = [
         "//tensorflow/core/batching:vectorize",
-        "//tensorflow/core/compiler",
+        "//tensorflow/core/compiler:with_passes",
         "//tensorflow/core/formats/graphs",
         "//tensorflow/core/kernels/cpu/simd:targets",
         "//tensorflow/core/runtime",

@@ -12,3 +12,13 @@ tf_cc_library(
         "//tensorflow/core/runtime:executor",
     ],
 )
+
+# A folder of passes joins through the library that has the folder's name.
+tf_cc_library(
+    name = "with_passes",
+    visibility = ["//tensorflow/core:compiler_users"],
+    deps = [":compiler"] + ["//tensorflow/core/compiler/" + folder for folder in subpackages(
+        include = ["*"],
+        allow_empty = True,
+    )],
+)

@@ -1,5 +1,6 @@
 #include "tensorflow/core/compiler/plan.h"
 
+#include "tensorflow/core/compiler/rewriting.h"
 #include "tensorflow/core/compiler/specialize.h"
 
 namespace rillflow {
@@ -42,7 +43,7 @@ void AppendCallees(const AttrValue& value, std::string& text) {
 }  // namespace
 
 Plan Compile(const Function& function, std::span<const Shape> input_shapes) {
-  Plan plan{Specialize(function, input_shapes)};
+  Plan plan{RunRewrites(Specialize(function, input_shapes))};
   ScheduleSteps(plan);
   PlanMemory(plan);
   return plan;

@@ -1,6 +1,17 @@
 #include "tensorflow/core/framework/variable.h"
 
+#include <atomic>
+
 namespace rillflow {
+namespace {
+
+// Unique among all variables, so that a new one at an old one's address is not mistaken for it.
+uint64_t NewVersion() {
+  static std::atomic<uint64_t> last = 0;
+  return last.fetch_add(1, std::memory_order_relaxed) + 1;
+}
+
+}  // namespace
 
 Variable::Variable(std::string name, TensorType type)
     : name_(std::move(name)), type_(std::move(type)) {}
@@ -31,7 +42,7 @@ void Variable::Assign(const Tensor& value) {
   Tensor kept = value.buffer()->is_private() ? value : value.Clone();
   std::lock_guard lock(mutex_);
   std::swap(value_, kept);
-  ++version_;
+  version_ = NewVersion();
 }
 
 void Variable::Update(FunctionRef<void(const Tensor&)> write) {
@@ -51,7 +62,7 @@ void Variable::Rewrite(FunctionRef<void(const Tensor& from, const Tensor& to)> w
     write(value_, fresh);
     value_ = std::move(fresh);
   }
-  ++version_;
+  version_ = NewVersion();
 }
 
 void Variable::RequireDType(DType dtype) const {
