@@ -30,8 +30,9 @@ def _path(text: str) -> Path:
 def _parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="benchmarks", description=__doc__)
     add = parser.add_argument
-    usual = [name for name in ROWS if not name.startswith("sweep_")]
-    names = f"names or patterns: {', '.join(usual)}, or 'sweep_*' for the sweep of single ops"
+    usual = [name for name in ROWS if not name.startswith(("odd_", "sweep_"))]
+    others = "'odd_*' for the models at odd sizes, or 'sweep_*' for single ops"
+    names = f"names or patterns: {', '.join(usual)}, {others}"
     add("--rows", nargs="+", default=usual, metavar="ROW", help=names)
     add("--rounds", type=int, default=11, help="samples per contender (default: %(default)s)")
     add("--markdown", type=_path, metavar="FILE", help="also write the tables to this file")

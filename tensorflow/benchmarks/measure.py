@@ -44,11 +44,11 @@ def interleave(
 
 
 def _prepare_steady(row: Steady, workers: Workers, who: Contender, figure: Figure) -> None:
-    figure.result = workers[who].call("prepare", row.name, who.compiled)
+    figure.result = workers[who].call("prepare", row.name, who.name)
 
 
 def _sample_steady(row: Steady, workers: Workers, who: Contender, figure: Figure) -> None:
-    figure.samples.append(workers[who].call("sample", row.name, who.compiled))
+    figure.samples.append(workers[who].call("sample", row.name, who.name))
 
 
 def _sample_first_call(row: FirstCall, workers: Workers, who: Contender, figure: Figure) -> None:
@@ -57,7 +57,7 @@ def _sample_first_call(row: FirstCall, workers: Workers, who: Contender, figure:
             worker = stack.enter_context(contextlib.closing(Worker(workers.setup, who)))
         else:
             worker = workers[who]
-        seconds, figure.result = worker.call("first_call", row.name, who.compiled)
+        seconds, figure.result = worker.call("first_call", row.name, who.name)
     figure.samples.append(seconds)
 
 

@@ -75,7 +75,7 @@ def test_a_worker_outlives_an_error_and_is_replaced_after_its_end(workers):
     worker = workers[absent]
     for _ in range(2):
         with pytest.raises(ContenderError, match="ModuleNotFoundError"):
-            worker.call("prepare", "add", False)
+            worker.call("prepare", "add", absent.name)
     assert workers[absent] is worker
     worker.close()
     assert workers[absent] is not worker
@@ -85,4 +85,4 @@ def test_a_worker_outlives_an_error_and_is_replaced_after_its_end(workers):
 def test_every_contender_has_code(row):
     assert row.contenders[0] == RILLFLOW
     if isinstance(row, (Steady, Script)):
-        assert {who.framework for who in row.contenders} <= set(row.code)
+        assert {who.implementation for who in row.contenders} <= set(row.code)

@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from .contenders import PEERS, RILLFLOW, Contender
+from .contenders import FRAMEWORKS, RILLFLOW, Contender
 from .targets import Target
 
 
@@ -44,7 +44,7 @@ class Row:
     name: str
     title: str
     targets: Sequence[Target] = ()
-    peers: Sequence[Contender] = PEERS
+    peers: Sequence[Contender] = FRAMEWORKS
     tolerance: float = 1e-4
 
     @property
@@ -61,13 +61,17 @@ class Steady(Row):
       inputs: Makes the same NumPy arrays, or other arguments, for everyone.
       code: The implementation for each framework. Rillflow and upstream share one.
       eager: Whether plain TensorFlow code runs eagerly, rather than in a `tf.function`.
-      flops: The arithmetic in one call, if a rate should be shown.
+      steps: How many steps a call makes. The figure is the time of one.
+      flops: The arithmetic in one step, if its share of the machine's ceiling should be shown.
+      bytes: What one step must read and write, at the least.
     """
 
     inputs: Callable[[], Sequence[Any]]
     code: Mapping[str, Implementation]
     eager: bool = False
+    steps: int = 1
     flops: float = 0
+    bytes: float = 0
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

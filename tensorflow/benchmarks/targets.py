@@ -7,7 +7,7 @@ import enum
 from collections.abc import Mapping
 from typing import Protocol
 
-from .contenders import PEERS, RILLFLOW, Contender
+from .contenders import PEERS, RILLFLOW, TORCH, Contender
 from .figures import Figures, format_bytes
 
 
@@ -113,6 +113,22 @@ class PeakMemory:
         """Compares the highest peak of any round with the limit."""
         peak = figures[RILLFLOW].peak_bytes
         return _verdict(peak <= self.limit, format_bytes(peak))
+
+
+class MemoryUnderPeer:
+    """The work adds no more to the peak memory of a new process than it does in PyTorch."""
+
+    peer = TORCH
+
+    def __str__(self) -> str:
+        return f"peak memory above the import's at most {self.peer.name}'s"
+
+    def judge(self, figures: Figures, earlier: Mapping[str, Figures]) -> Verdict:
+        """Unproven if the peer failed."""
+        if figures[self.peer].error:
+            return Verdict(Status.UNPROVEN)
+        own, limit = figures[RILLFLOW].peak_bytes, figures[self.peer].peak_bytes
+        return _verdict(own <= limit, f"{format_bytes(own)} against {format_bytes(limit)}")
 
 
 class Silence:

@@ -24,14 +24,20 @@ _SAMPLE_SECONDS = 0.1
 _SHORT_CALL_SECONDS = 200e-6
 
 
+def _steady(name: str) -> Steady:
+    row = ROWS[name]
+    assert isinstance(row, Steady)
+    return row
+
+
 class Timer:
     """Answers the driver's requests for one framework."""
 
     def __init__(self, framework: str) -> None:
         self._framework = framework
         self._module = importlib.import_module(framework)
-        # By mode: the row's name, its work, and the seconds that one call took when last timed.
-        self._prepared: dict[bool, tuple[str, Work, float]] = {}
+        # By contender: the row's name, its work, and the seconds that one call took when last timed.
+        self._prepared: dict[str, tuple[str, Work, float]] = {}
 
     def _compiler(self, row: Steady, compiled: bool) -> Callable[[Any], Any]:
         module = self._module
@@ -43,11 +49,11 @@ class Timer:
             return functools.partial(module.compile, dynamic=False)
         return module.jit
 
-    def _build(self, name: str, compiled: bool) -> Work:
-        row = ROWS[name]
-        assert isinstance(row, Steady)
-        mode = Mode(self._compiler(row, compiled), compiled)
-        return row.code[self._framework](self._module, mode, *row.inputs())
+    def _build(self, name: str, contender: str) -> Work:
+        row = _steady(name)
+        who = next(who for who in row.contenders if who.name == contender)
+        mode = Mode(self._compiler(row, who.compiled), who.compiled)
+        return row.code[who.implementation](self._module, mode, *row.inputs())
 
     def _run(self, work: Work, count: int) -> Any:
         """Makes `count` calls, and returns the last one's result once it has been computed."""
@@ -70,29 +76,29 @@ class Timer:
             self._run(work, size)
         return (time.perf_counter() - start) / count
 
-    def prepare(self, name: str, compiled: bool) -> Any:
+    def prepare(self, name: str, contender: str) -> Any:
         """Builds and warms a row's work, and returns the result to compare."""
-        work = self._build(name, compiled)
+        work = self._build(name, contender)
         result = self._to_numpy(self._run(work, _CALLS_BEFORE_COMPARING))
         estimate = self._time(work, 1.0, 0.0)
-        self._prepared[compiled] = name, work, self._time(work, estimate, _SAMPLE_SECONDS)
+        self._prepared[contender] = name, work, self._time(work, estimate, _SAMPLE_SECONDS)
         return result
 
-    def sample(self, name: str, compiled: bool) -> float:
-        """Returns the seconds per call of a row's work."""
+    def sample(self, name: str, contender: str) -> float:
+        """Returns the seconds per step of a row's work."""
         # This worker is new if the framework's other mode crashed the one before.
-        if compiled not in self._prepared or self._prepared[compiled][0] != name:
-            self.prepare(name, compiled)
-        _, work, estimate = self._prepared[compiled]
+        if contender not in self._prepared or self._prepared[contender][0] != name:
+            self.prepare(name, contender)
+        _, work, estimate = self._prepared[contender]
         # The process has been stopped, so its threads are asleep and its caches cold.
         self._time(work, estimate, _SAMPLE_SECONDS / 4)
         seconds = self._time(work, estimate, _SAMPLE_SECONDS)
-        self._prepared[compiled] = name, work, seconds
-        return seconds
+        self._prepared[contender] = name, work, seconds
+        return seconds / _steady(name).steps
 
-    def first_call(self, name: str, compiled: bool) -> tuple[float, Any]:
+    def first_call(self, name: str, contender: str) -> tuple[float, Any]:
         """Builds a row's work anew, and returns the seconds and the result of its first call."""
-        work = self._build(name, compiled)
+        work = self._build(name, contender)
         gc.collect()
         start = time.perf_counter()
         result = self._run(work, 1)

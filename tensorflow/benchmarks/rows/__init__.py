@@ -3,13 +3,28 @@
 from __future__ import annotations
 
 from ..row import Row
-from . import checkpoints, eager, footprint, functions, keras_script, pipelines, saved_models, sweep
+from . import (
+    checkpoints,
+    eager,
+    footprint,
+    functions,
+    fused,
+    inference,
+    keras_script,
+    pipelines,
+    saved_models,
+    sweep,
+    training,
+)
 
 ROWS: dict[str, Row] = {
     row.name: row
     for row in (
         *eager.ROWS,
         *functions.ROWS,
+        *training.ROWS,
+        *inference.ROWS,
+        *fused.ROWS,
         *pipelines.ROWS,
         *keras_script.ROWS,
         *saved_models.ROWS,

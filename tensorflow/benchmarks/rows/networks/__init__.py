@@ -1,0 +1,1 @@
+"""The classifiers that the training rows use, each written for every framework."""
