@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary")
 load("@rules_python//python:defs.bzl", "py_binary", "py_library")
 load("//tools/build:rules.bzl", "pytest_test")
 
@@ -17,15 +18,28 @@ py_library(
     ),
 )
 
+cc_binary(
+    name = "ceilings",
+    srcs = ["ceilings_main.cc"],
+    deps = [
+        "//tensorflow/core/platform",
+        "//third_party:highway",
+    ],
+)
+
 py_binary(
     name = "benchmarks",
     srcs = [
         "environments.py",
         "main.py",
     ],
-    args = ["--wheel-house=$(rootpath %s)" % WHEEL],
+    args = [
+        "--ceilings=$(rootpath :ceilings)",
+        "--wheel-house=$(rootpath %s)" % WHEEL,
+    ],
     data = [
         "peers.txt",
+        ":ceilings",
         WHEEL,
     ],
     main = "main.py",

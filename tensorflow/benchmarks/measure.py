@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import functools
 import time
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from .contenders import RILLFLOW, Contender
 from .figures import Figure, Figures, check_agreement
 from .processes import ContenderError, Worker, Workers, run_script
 from .row import FirstCall, Row, Script, Steady, WheelSize
+from .targets import MemoryUnderPeer
 
 # A contender that has used this much time in a row takes no more than the fewest rounds.
 _ALLOWANCE_SECONDS = 4.0
@@ -51,6 +53,11 @@ def _sample_steady(row: Steady, workers: Workers, who: Contender, figure: Figure
     figure.samples.append(workers[who].call("sample", row.name, who.name))
 
 
+def _peak_memory(row: Steady, workers: Workers, who: Contender, figure: Figure) -> None:
+    with contextlib.closing(Worker(workers.setup, who)) as worker:
+        figure.peak_bytes = worker.call("peak_memory", row.name, who.name)
+
+
 def _sample_first_call(row: FirstCall, workers: Workers, who: Contender, figure: Figure) -> None:
     with contextlib.ExitStack() as stack:
         if row.fresh_process:
@@ -73,6 +80,15 @@ def _sample_script(row: Script, workers: Workers, who: Contender, figure: Figure
     figure.result = run.result
 
 
+def export(row: Steady, workers: Workers) -> Steady:
+    """Runs the row's `exports`, and returns it with what they counted."""
+    for who in row.exports:
+        # A failure is in the log, and shows in the figure of each contender that needs the file.
+        with contextlib.suppress(ContenderError):
+            row = dataclasses.replace(row, **workers[who].call("export", row.name, who.name) or {})
+    return row
+
+
 def measure(row: Row, workers: Workers, rounds: int) -> Figures:
     """Returns each contender's figure for `row`. What fails is noted in its figure."""
     if isinstance(row, WheelSize):
@@ -91,6 +107,10 @@ def measure(row: Row, workers: Workers, rounds: int) -> Figures:
         # Ahead of the rounds, so that compiling does not use up anyone's allowance.
         for who, figure in figures.items():
             _attempt(functools.partial(_prepare_steady, row, workers), who, figure)
+        for target in row.targets:
+            if isinstance(target, MemoryUnderPeer):
+                for who in (RILLFLOW, target.peer):
+                    _attempt(functools.partial(_peak_memory, row, workers), who, figures[who])
     interleave(figures, sample, rounds)
     check_agreement(figures, row.tolerance)
     return figures

@@ -143,6 +143,12 @@ class ScriptRun:
     result: float | None
 
 
+def memory_field(status: str, field: str) -> int:
+    """Returns the bytes that a field of a process's status file gives."""
+    (kibibytes,) = re.findall(rf"{field}:\s*(\d+)", status)
+    return int(kibibytes) * 1024
+
+
 def run_script(setup: Setup, who: Contender, source: str) -> ScriptRun:
     """Runs `source` in a new process."""
     with tempfile.NamedTemporaryFile("r") as report:
@@ -161,7 +167,6 @@ def run_script(setup: Setup, who: Contender, source: str) -> ScriptRun:
             last_line = process.stdout.strip().rpartition("\n")[2]
             raise ContenderError(f"exit status {process.returncode}: {last_line}")
         result, _, status = report.read().partition("\n")
-    (kibibytes,) = re.findall(r"VmHWM:\s*(\d+)", status)
     return ScriptRun(
-        seconds, int(kibibytes) * 1024, process.stdout, float(result) if result else None
+        seconds, memory_field(status, "VmHWM"), process.stdout, float(result) if result else None
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 
+from .ceilings import Ceilings
 from .contenders import EVERYONE, RILLFLOW, Contender
 from .figures import Figures, format_bytes, format_seconds
 from .row import Row, Steady, WheelSize
@@ -13,11 +14,12 @@ from .targets import Status, Verdict
 
 @dataclasses.dataclass(frozen=True)
 class Outcome:
-    """A row, its figures, and a verdict for each of its targets."""
+    """A row, its figures, a verdict for each of its targets, and the ceilings at that time."""
 
     row: Row
     figures: Figures
     verdicts: list[Verdict]
+    ceilings: Ceilings | None = None
 
     @classmethod
     def judge(cls, row: Row, figures: Figures, earlier: Mapping[str, Figures]) -> Outcome:
@@ -41,6 +43,29 @@ class Outcome:
         return f"{min(times) / self.figures[who].value:.3g}x"
 
 
+def _share(outcome: Outcome, who: Contender) -> str:
+    assert outcome.ceilings and isinstance(outcome.row, Steady)
+    seconds, _ = outcome.ceilings.floor(outcome.row)
+    return f"{seconds / outcome.figures[who].value:.0%}"
+
+
+def _floor(outcome: Outcome) -> list[str]:
+    row, ceilings = outcome.row, outcome.ceilings
+    assert ceilings and isinstance(row, Steady)
+    seconds, limit = ceilings.floor(row)
+    peers = [who for who, one in outcome.figures.items() if who.is_peer and not one.error]
+    fastest = min(peers, key=lambda who: outcome.figures[who].value, default=None)
+    return [
+        row.title,
+        f"{row.flops / 1e9:.3g} GFLOP",
+        format_bytes(row.bytes),
+        f"{ceilings.flops / 1e9:.0f} GFLOP/s, {ceilings.bytes / 1e9:.0f} GB/s",
+        f"{format_seconds(seconds)} ({limit})",
+        "" if outcome.figures[RILLFLOW].error else _share(outcome, RILLFLOW),
+        _share(outcome, fastest) if fastest else "",
+    ]
+
+
 def _details(outcome: Outcome, who: Contender) -> str:
     figure = outcome.figures[who]
     if figure.error:
@@ -51,6 +76,8 @@ def _details(outcome: Outcome, who: Contender) -> str:
         details.append(f"{low} to {high} in {len(figure.samples)} rounds")
     if isinstance(outcome.row, Steady) and outcome.row.flops:
         details.append(f"{outcome.row.flops / figure.value / 1e9:.0f} GFLOP/s")
+    if outcome.ceilings:
+        details.append(f"{_share(outcome, who)} of the ceiling")
     if figure.peak_bytes:
         details.append(f"peak {format_bytes(figure.peak_bytes)}")
     if figure.printed:
@@ -75,7 +102,7 @@ def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def as_markdown(outcomes: Sequence[Outcome]) -> str:
-    """Writes a table of figures, and a table of targets."""
+    """Writes tables of the figures, of the targets, and of the shares of the ceilings."""
     columns = [who for who in EVERYONE if any(who in outcome.figures for outcome in outcomes)]
     figures = _table(
         ["Work", *(who.name for who in columns), "Lead over the fastest peer"],
@@ -89,4 +116,6 @@ def as_markdown(outcomes: Sequence[Outcome]) -> str:
             for target, verdict in zip(outcome.row.targets, outcome.verdicts)
         ),
     )
-    return f"{figures}\n{targets}"
+    floors = [_floor(outcome) for outcome in outcomes if outcome.ceilings]
+    heading = ["Work", "Arithmetic", "Bytes", "Ceilings", "Floor", "Share", "Fastest peer's share"]
+    return "\n".join([figures, targets, *([_table(heading, floors)] if floors else [])])

@@ -64,6 +64,11 @@ class Steady(Row):
       steps: How many steps a call makes. The figure is the time of one.
       flops: The arithmetic in one step, if its share of the machine's ceiling should be shown.
       bytes: What one step must read and write, at the least.
+      calls_before_comparing: Enough to get past compiling, and for training to show its updates.
+      imports: By framework, another module that counts as part of its import.
+      exports: Functions of a framework's module, run first and in this order by the given peers.
+        They leave files for the others in the folder that the environment variable
+        BENCHMARK_FOLDER names, and may return `flops` and `bytes` by name.
     """
 
     inputs: Callable[[], Sequence[Any]]
@@ -72,6 +77,9 @@ class Steady(Row):
     steps: int = 1
     flops: float = 0
     bytes: float = 0
+    calls_before_comparing: int = 3
+    imports: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    exports: Mapping[Contender, Callable[[Any], Any]] = dataclasses.field(default_factory=dict)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

@@ -27,6 +27,7 @@ class Verdict:
 
     status: Status
     measured: str = ""
+    ratio: float | None = None
 
 
 def _verdict(met: bool, measured: str) -> Verdict:
@@ -60,9 +61,9 @@ class Lead:
         fastest = min(finished, key=lambda who: figures[who].value)
         lead = figures[fastest].value / figures[RILLFLOW].value
         measured = f"{lead:.2f}x ({fastest.name})"
-        if lead >= self.factor and finished != rivals:
-            return Verdict(Status.UNPROVEN, measured)
-        return _verdict(lead >= self.factor, measured)
+        if lead < self.factor:
+            return Verdict(Status.MISSED, measured, lead)
+        return Verdict(Status.MET if finished == rivals else Status.UNPROVEN, measured, lead)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -10,18 +10,20 @@ import time
 import traceback
 from collections.abc import Callable
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from .processes import memory_field
 from .row import Mode, Steady, Work
 from .rows import ROWS
 
-# Enough to get past compiling, and for the result of a training step to show its updates.
-_CALLS_BEFORE_COMPARING = 3
 _SAMPLE_SECONDS = 0.1
 # Calls shorter than this are queued together, and only the last is waited for.
 _SHORT_CALL_SECONDS = 200e-6
+# Calls longer than this gain nothing from a warm start.
+_LONG_CALL_SECONDS = 0.3
 
 
 def _steady(name: str) -> Steady:
@@ -30,13 +32,20 @@ def _steady(name: str) -> Steady:
     return row
 
 
+def _memory(field: str) -> int:
+    return memory_field(Path("/proc/self/status").read_text(), field)
+
+
 class Timer:
     """Answers the driver's requests for one framework."""
 
     def __init__(self, framework: str) -> None:
         self._framework = framework
         self._module = importlib.import_module(framework)
-        # By contender: the row's name, its work, and the seconds that one call took when last timed.
+        if framework == "torch":
+            # The others do so by default.
+            self._module.set_flush_denormal(True)
+        # By contender: the row's name, its work, and the seconds of a call when last timed.
         self._prepared: dict[str, tuple[str, Work, float]] = {}
 
     def _compiler(self, row: Steady, compiled: bool) -> Callable[[Any], Any]:
@@ -79,9 +88,11 @@ class Timer:
     def prepare(self, name: str, contender: str) -> Any:
         """Builds and warms a row's work, and returns the result to compare."""
         work = self._build(name, contender)
-        result = self._to_numpy(self._run(work, _CALLS_BEFORE_COMPARING))
+        result = self._to_numpy(self._run(work, _steady(name).calls_before_comparing))
         estimate = self._time(work, 1.0, 0.0)
-        self._prepared[contender] = name, work, self._time(work, estimate, _SAMPLE_SECONDS)
+        if estimate < _SAMPLE_SECONDS:
+            estimate = self._time(work, estimate, _SAMPLE_SECONDS)
+        self._prepared[contender] = name, work, estimate
         return result
 
     def sample(self, name: str, contender: str) -> float:
@@ -91,10 +102,25 @@ class Timer:
             self.prepare(name, contender)
         _, work, estimate = self._prepared[contender]
         # The process has been stopped, so its threads are asleep and its caches cold.
-        self._time(work, estimate, _SAMPLE_SECONDS / 4)
+        if estimate < _LONG_CALL_SECONDS:
+            self._time(work, estimate, _SAMPLE_SECONDS / 4)
         seconds = self._time(work, estimate, _SAMPLE_SECONDS)
         self._prepared[contender] = name, work, seconds
         return seconds / _steady(name).steps
+
+    def export(self, name: str, contender: str) -> Any:
+        """Runs the contender's part of a row's `exports`."""
+        exports = {who.name: export for who, export in _steady(name).exports.items()}
+        return exports[contender](self._module)
+
+    def peak_memory(self, name: str, contender: str) -> int:
+        """Returns what a row's inputs, its model and its first calls add to a new process."""
+        importlib.import_module(_steady(name).imports.get(self._framework, self._framework))
+        before = _memory("VmRSS")
+        work = self._build(name, contender)
+        for _ in range(max(2, _steady(name).calls_before_comparing)):
+            self._run(work, 1)
+        return _memory("VmHWM") - before
 
     def first_call(self, name: str, contender: str) -> tuple[float, Any]:
         """Builds a row's work anew, and returns the seconds and the result of its first call."""

@@ -33,6 +33,7 @@ LAYERS = [
         name = layer + "_users",
         packages = ["//tensorflow/core/%s/..." % user for user in LAYERS[index:]] + [
             "//tensorflow",
+            "//tensorflow/benchmarks",
             "//tensorflow/core",
             "//tensorflow/python/bindings",
         ],

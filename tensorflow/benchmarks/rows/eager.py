@@ -44,6 +44,7 @@ ROWS = (
         code=expression(_product),
         eager=True,
         flops=2 * 1024**3,
+        bytes=3 * 4 * 1024**2,
         targets=[Lead(1.1)],
     ),
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from functools import partial
 from typing import Any
 
@@ -38,10 +39,8 @@ def _normalize_jax(jax: Any, mode: Mode, *arrays: Any) -> Work:
 
 
 def _normalize_onnx(runtime: Any, mode: Mode, *arrays: Any) -> Work:
-    import onnx.parser
-
     rows, width = arrays[0].shape
-    model = onnx.parser.parse_model(f"""
+    model = importlib.import_module("onnx.parser").parse_model(f"""
         <ir_version: 10, opset_import: ["": 20]>
         normalize (float[{rows}, {width}] x, float[{width}] scale, float[{width}] shift)
             => (float[{rows}, {width}] y) {{

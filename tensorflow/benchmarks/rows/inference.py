@@ -2,49 +2,47 @@
 
 from __future__ import annotations
 
-import math
+from functools import partial
 from typing import Any
 
-import numpy as np
-
-from ..contenders import UPSTREAM, UPSTREAM_XLA
+from ..contenders import ONNX_RUNTIME, OPTIMIZED, TORCH, UPSTREAM
 from ..row import Mode, Steady, Work
-from ..targets import Lead
+from ..targets import Lead, MemoryUnderPeer
 from .arrays import normal
+from .vision import peers
+from .vision.application import Application, keras_model
 
 
-def _model(keras: Any, application: str, side: int) -> Any:
-    build = getattr(keras.applications, application)
-    model = build(weights=None, input_shape=(side, side, 3), classifier_activation=None)
-    generator = np.random.default_rng(0)
-    for weight in model.weights:
-        shape = tuple(weight.shape)
-        if weight.name in ("gamma", "moving_variance"):
-            weight.assign(generator.uniform(0.5, 1, shape))
-        else:
-            inputs = math.prod(shape[:2] if shape[-1] == 1 else shape[:-1])
-            scale = (1.5 / inputs) ** 0.5 if len(shape) > 1 else 0.1
-            weight.assign(generator.standard_normal(shape, np.float32) * scale)
-    return model
-
-
-def _row(name: str, application: str, side: int, batch: int) -> Steady:
+def _row(name: str, application: Application, batch: int) -> Steady:
     def tensorflow(tf: Any, mode: Mode, images: Any) -> Work:
-        model = _model(tf.keras, application, side)
+        model = keras_model(tf.keras, application)
         return mode.compile(lambda x: model(x, training=False)), tf.constant(images)
 
+    def export(tf: Any) -> dict[str, float]:
+        application.export(tf)
+        return application.count(batch)
+
+    side = application.side
     return Steady(
         name=name,
-        title=f"Keras {application}, {side}x{side}, batch {batch}",
+        title=f"Keras {application.name}, {side}x{side}, batch {batch}",
         inputs=lambda: normal((batch, side, side, 3)),
-        code={"tensorflow": tensorflow},
-        peers=[UPSTREAM, UPSTREAM_XLA],
-        targets=[Lead(1.1)],
+        code={
+            "tensorflow": tensorflow,
+            "torch": partial(peers.pytorch, application),
+            "jax": partial(peers.jax, application),
+            "onnxruntime": partial(peers.onnx, application),
+        },
+        peers=[*OPTIMIZED, ONNX_RUNTIME],
+        imports={"tensorflow": "keras"},
+        exports={UPSTREAM: export, TORCH: partial(peers.export_onnx, application, batch)},
+        calls_before_comparing=1,
+        targets=[Lead(1.1), MemoryUnderPeer()],
     )
 
 
 ROWS = tuple(
-    _row(f"{prefix}{name}{suffix}", application, side, batch)
+    _row(f"{prefix}{name}{suffix}", Application(application, side), batch)
     for name, application in (("resnet", "ResNet50"), ("mobilenet", "MobileNetV2"))
     for prefix, side, batches in (("", 224, (1, 32)), ("odd_", 191, (1, 11)))
     for suffix, batch in zip(("", "_batch"), batches)

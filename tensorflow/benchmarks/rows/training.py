@@ -55,6 +55,8 @@ def _rows(prefix: str, name: str, lead: float, steps: int, network: Network) -> 
             "jax": partial(adam.jax, network),
         },
         peers=OPTIMIZED,
+        # Its optimizers load this on first use.
+        imports={"torch": "torch._dynamo"},
         flops=network.flops,
         bytes=network.bytes,
         targets=[Lead(lead), MemoryUnderPeer()],
@@ -70,6 +72,7 @@ def _rows(prefix: str, name: str, lead: float, steps: int, network: Network) -> 
         },
         peers=[UPSTREAM, BY_HAND],
         steps=steps,
+        calls_before_comparing=1,
         flops=network.flops,
         bytes=network.bytes,
         targets=[TimeAtMost(1.15, of=BY_HAND)],

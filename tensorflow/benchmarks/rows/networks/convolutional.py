@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -28,7 +29,7 @@ class Convolutional(Network):
 
     def weight_shapes(self) -> list[Shape]:
         shapes: list[Shape] = []
-        for before, after in zip(self.channels, self.channels[1:]):
+        for before, after in itertools.pairwise(self.channels):
             shapes += [(3, 3, before, after), (after,)]
         last_side = self.side >> len(self.channels[1:])
         return shapes + dense_shapes(last_side**2 * self.channels[-1], self.classes)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import abc
 import dataclasses
+import itertools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -77,7 +78,7 @@ class Network(abc.ABC):
 
 def dense_shapes(*widths: int) -> list[Shape]:
     """The kernel and the bias of each layer between these widths."""
-    return [shape for pair in zip(widths, widths[1:]) for shape in (pair, pair[1:])]
+    return [shape for pair in itertools.pairwise(widths) for shape in (pair, pair[1:])]
 
 
 def pairs(weights: list[Any]) -> list[tuple[Any, Any]]:

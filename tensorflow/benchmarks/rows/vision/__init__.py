@@ -1,0 +1,1 @@
+"""Keras's image classifiers, and the same layers and weights in each peer."""
