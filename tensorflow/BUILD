@@ -7,7 +7,10 @@ package(default_visibility = ["//visibility:public"])
 
 tf_core_library(
     name = "libtensorflow.so",
-    deps = ["//tensorflow/core"],
+    deps = [
+        "//tensorflow/c",
+        "//tensorflow/core",
+    ],
 )
 
 # The whole Python package. New files and folders join it by themselves.

@@ -34,6 +34,7 @@ LAYERS = [
         packages = ["//tensorflow/core/%s/..." % user for user in LAYERS[index:]] + [
             "//tensorflow",
             "//tensorflow/benchmarks",
+            "//tensorflow/c/...",
             "//tensorflow/core",
             "//tensorflow/python/bindings",
         ],

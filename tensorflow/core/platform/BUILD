@@ -2,6 +2,9 @@ load("//tools/build:rules.bzl", "tf_cc_library", "tf_cc_test")
 
 package(default_visibility = ["//tensorflow/core:platform_users"])
 
+# Part of the C API, at the path where programs expect it.
+exports_files(["ctstring.h"])
+
 tf_cc_library(
     name = "platform",
     srcs = glob(
@@ -16,6 +19,7 @@ tf_cc_library(
         ["*.h"],
         exclude = [
             "*file*",
+            "ctstring.h",
             "fingerprint.h",
         ],
     ),

@@ -6,6 +6,10 @@ PUBLIC = [
     "freezing.h",
     "graph_reader.h",
     "graph_writer.h",
+    "graph_upgrade.h",
+    "lowering.h",
+    "messages.h",
+    "node_order.h",
     "readable_ops.h",
 ]
 
