@@ -45,20 +45,24 @@ tf_cc_library(
         "formula.cc",
         "half_loops.cc",
         "integer_loops.cc",
-        "loop_tables.h",
         "plain_loop.cc",
         "plain_loop.h",
         "select_loops.cc",
         "string_loops.cc",
         "transcendental_loops.cc",
     ],
-    hdrs = ["formula.h"],
+    hdrs = [
+        "formula.h",
+        "loop_tables.h",
+    ],
     # Scheduling interleaves the long dependency chains of unrolled vectors.
     copts = VECTORIZE + [
         "-fschedule-insns",
         "-fsched-pressure",
     ],
     textual_hdrs = [
+        "activation_formulas-inl.h",
+        "arithmetic_formulas-inl.h",
         "power-inl.h",
         "vector_loop-inl.h",
     ],

@@ -9,6 +9,14 @@ namespace rillflow {
 template <Formula kFormula>
 struct FormulaTag {};
 
+// Defines a formula in the vectors x, y and z, as a member of a struct whose vector type is V. A
+// test gives a mask.
+#define RF_VECTOR_FORMULA(name, ...)                                               \
+  static HWY_INLINE auto Evaluate(FormulaTag<Formula::name>, [[maybe_unused]] V x, \
+                                  [[maybe_unused]] V y, [[maybe_unused]] V z) {    \
+    return __VA_ARGS__;                                                            \
+  }
+
 // For float32 and float64, in three parts that compile separately. A few take halves too.
 Loop ArithmeticLoop(Formula formula, DType dtype);
 Loop TranscendentalLoop(Formula formula, DType dtype);

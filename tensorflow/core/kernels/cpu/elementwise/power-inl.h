@@ -9,32 +9,12 @@
 
 #include <cmath>
 
+#include "tensorflow/core/kernels/cpu/elementwise/arithmetic_formulas-inl.h"
 #include "tensorflow/core/kernels/cpu/elementwise/vector_loop-inl.h"
 #include "tensorflow/core/kernels/cpu/simd/vector_math-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace rillflow::HWY_NAMESPACE {
-
-// x to the power kTwice / 2.
-template <int kTwice, class D, class V>
-HWY_INLINE V FixedPower(D d, V x) {
-  if constexpr (kTwice == 0) {
-    return Splat(d, 1);
-  } else if constexpr (kTwice == 1) {
-    // Unlike the root, the power is positive at -0 and -inf.
-    return hn::IfThenElse(hn::IsInf(x), Infinity(d), hn::Sqrt(x + hn::Zero(d)));
-  } else if constexpr (kTwice == -1) {
-    return Splat(d, 1) / FixedPower<1>(d, x);
-  } else if constexpr (kTwice == 2) {
-    return x;
-  } else if constexpr (kTwice < 0) {
-    return FixedPower<-kTwice>(d, Splat(d, 1) / x);
-  } else if constexpr (kTwice % 4 != 0) {
-    return FixedPower<kTwice - 2>(d, x) * x;
-  } else {
-    return FixedPower<kTwice / 2>(d, x * x);
-  }
-}
 
 template <class D, int kTwice>
 struct FixedPowerFormula {
@@ -43,8 +23,11 @@ struct FixedPowerFormula {
   RF_VECTOR_FORMULA(kSquare, FixedPower<kTwice>(D(), x))
 };
 
+template <class D, class Exponents>
+struct PowerFormula;
+
 template <class D, int... kTwice>
-struct PowerFormula {
+struct PowerFormula<D, std::integer_sequence<int, kTwice...>> {
   using T = hn::TFromD<D>;
   using V = hn::Vec<D>;
   static constexpr D d{};
@@ -101,8 +84,7 @@ struct PowerFormula {
 };
 
 template <typename T>
-inline constexpr Loop kPowerLoop =
-    PowerFormula<hn::ScalableTag<T>, -4, -2, -1, 0, 1, 2, 4, 6, 8, 10, 12>::Run;
+inline constexpr Loop kPowerLoop = PowerFormula<hn::ScalableTag<T>, TwiceFixedExponents>::Run;
 
 }  // namespace rillflow::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -13,15 +13,6 @@
 #include "tensorflow/core/kernels/cpu/elementwise/loop_tables.h"
 #include "tensorflow/core/kernels/cpu/simd/polynomial-inl.h"
 
-// Defines a formula in the vectors x, y and z, as a member of a struct whose vector type is V. A
-// test gives a mask.
-#undef RF_VECTOR_FORMULA
-#define RF_VECTOR_FORMULA(name, ...)                                               \
-  static HWY_INLINE auto Evaluate(FormulaTag<Formula::name>, [[maybe_unused]] V x, \
-                                  [[maybe_unused]] V y, [[maybe_unused]] V z) {    \
-    return __VA_ARGS__;                                                            \
-  }
-
 HWY_BEFORE_NAMESPACE();
 namespace rillflow::HWY_NAMESPACE {
 
