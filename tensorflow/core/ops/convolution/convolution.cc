@@ -58,12 +58,7 @@ void ComputeIntegers(Face computed, const ConvolutionShape& shape,
 
 void Compute(Face computed, const cpu::Windows& windows, const ConvolutionTensors& tensors) {
   const Tensor& filter = tensors.filter;
-  ConvolutionShape shape = {
-      windows.batch, {}, windows.channels, filter.dim(-1), windows.channels / filter.dim(-2)};
-  for (const cpu::WindowAxis& axis : std::span(windows.axes).last(filter.rank() - 2)) {
-    shape.axes.push_back(
-        {axis.input, axis.output, axis.size, axis.stride, axis.dilation, axis.pad_before});
-  }
+  const ConvolutionShape shape = ConvolutionShapeOf(windows, filter.shape().dims());
   if (filter.dtype() == DType::kFloat32) return ComputeAs<float>(computed, shape, tensors);
   if (filter.dtype() == DType::kFloat64) return ComputeAs<double>(computed, shape, tensors);
   ComputeIntegers(computed, shape, tensors);

@@ -22,7 +22,8 @@ void ComputeAs(Face computed, const cpu::Windows& windows, const ConvolutionTens
   };
   if (computed == Face::kInput) return run(cpu::DepthwiseInputGradient<T>, filter, output, input);
   if (computed == Face::kFilter) return run(cpu::DepthwiseFilterGradient<T>, input, output, filter);
-  run(cpu::DepthwiseConvolve<T>, input, filter, output);
+  cpu::DepthwiseConvolve(windows, filter.dim(-1), input.data<T>(), filter.data<T>(),
+                         output.mutable_data<T>());
 }
 
 void Compute(Face computed, const cpu::Windows& windows, const ConvolutionTensors& tensors) {

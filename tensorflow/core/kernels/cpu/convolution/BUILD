@@ -10,14 +10,38 @@ tf_cc_library(
         "window_matrix.h",
     ],
     hdrs = ["convolution.h"],
-    deps = ["//tensorflow/core/kernels/cpu/gemm:engine"],
-)
-
-tf_cc_test(
-    name = "convolution_test",
-    srcs = ["convolution_test.cc"],
     deps = [
-        ":convolution",
-        "//tensorflow/core/kernels/cpu/gemm:test_support",
+        "//tensorflow/core/kernels/cpu/gemm:engine",
+        "//tensorflow/core/kernels/cpu/nn:windows",
     ],
 )
+
+tf_cc_library(
+    name = "winograd",
+    srcs = [
+        "winograd.cc",
+        "winograd_transforms.cc",
+        "winograd_transforms.h",
+    ],
+    hdrs = ["winograd.h"],
+    deps = [
+        ":convolution",
+        "//tensorflow/core/kernels/cpu/nn:loops",
+        "//third_party:highway",
+    ],
+)
+
+[
+    tf_cc_test(
+        name = name + "_test",
+        srcs = [name + "_test.cc"],
+        deps = [
+            ":" + name,
+            "//tensorflow/core/kernels/cpu/gemm:test_support",
+        ],
+    )
+    for name in [
+        "convolution",
+        "winograd",
+    ]
+]

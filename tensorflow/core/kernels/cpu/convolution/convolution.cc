@@ -104,11 +104,22 @@ void ConvolvePhaseToInput(const ConvolutionShape& shape, const Dims& phases,
 
 }  // namespace
 
+ConvolutionShape ConvolutionShapeOf(const cpu::Windows& windows, std::span<const int64_t> filter) {
+  const size_t rank = filter.size() - 2;
+  ConvolutionShape shape = {
+      windows.batch, {}, windows.channels, filter[rank + 1], windows.channels / filter[rank]};
+  for (const cpu::WindowAxis& axis : std::span(windows.axes).last(rank)) {
+    shape.axes.push_back(
+        {axis.input, axis.output, axis.size, axis.stride, axis.dilation, axis.pad_before});
+  }
+  return shape;
+}
+
 template <typename T>
 gemm::RightMatrix<T> FilterMatrix(const ConvolutionShape& shape, const T* filter, int64_t group) {
   const int64_t group_outputs = shape.output_channels / shape.groups;
-  return {filter + group * group_outputs, Nest(WindowSize(shape), shape.output_channels),
-          group_outputs, 1};
+  return {filter ? filter + group * group_outputs : nullptr,
+          Nest(WindowSize(shape), shape.output_channels), group_outputs, 1};
 }
 
 template <typename T>

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "tensorflow/core/kernels/cpu/gemm/engine.h"
+#include "tensorflow/core/kernels/cpu/nn/windows.h"
 #include "tensorflow/core/platform/small_vector.h"
 
 namespace rillflow {
@@ -31,11 +32,15 @@ struct ConvolutionShape {
   int64_t groups = 1;
 };
 
+// `filter` is the filter's shape.
+ConvolutionShape ConvolutionShapeOf(const cpu::Windows& windows, std::span<const int64_t> filter);
+
 // The filter of one group as a matrix, from which a gemm::PackedMatrix can be made.
 template <typename T>
 gemm::RightMatrix<T> FilterMatrix(const ConvolutionShape& shape, const T* filter, int64_t group);
 
-// `packed_groups` is null, or points to each group's packed FilterMatrix.
+// `packed_groups` is null, or points to each group's packed FilterMatrix. Then `filter` may be
+// null.
 template <typename T>
 void Convolve(const ConvolutionShape& shape, const T* input, const T* filter, T* output,
               const gemm::Epilogue<T>& epilogue = {},

@@ -10,11 +10,20 @@ tf_cc_library(
 )
 
 tf_cc_library(
+    name = "loops",
+    hdrs = ["block_sums.h"],
+    textual_hdrs = ["epilogue-inl.h"],
+    deps = [
+        "//tensorflow/core/kernels/cpu/gemm:engine",
+        "//third_party:highway",
+    ],
+)
+
+tf_cc_library(
     name = "nn",
     srcs = [
         "average_pooling.cc",
         "batch_norm.cc",
-        "block_sums.h",
         "depthwise.cc",
         "max_pooling.cc",
         "softmax.cc",
@@ -27,6 +36,7 @@ tf_cc_library(
     ],
     textual_hdrs = ["vectors-inl.h"],
     deps = [
+        ":loops",
         ":windows",
         "//tensorflow/core/framework:tensor",
         "//tensorflow/core/kernels/cpu/simd",

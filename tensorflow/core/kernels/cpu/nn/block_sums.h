@@ -22,13 +22,21 @@ void SumByBlocks(int64_t rows, int64_t grain, int64_t width, T* totals,
   Scratch<T> partial(blocks * pitch);
   ParallelTasks(blocks, [&](int64_t block) {
     T* sums = partial.data() + block * pitch;
-    std::fill_n(sums, width, T{0});
+    std::fill_n(sums, pitch, T{0});
     add(block * block_rows, std::min(rows, (block + 1) * block_rows), sums);
   });
-  std::fill_n(totals, width, T{0});
-  for (int64_t block = 0; block < blocks; ++block) {
-    for (int64_t i = 0; i < width; ++i) totals[i] += partial[block * pitch + i];
-  }
+  // A fixed number of sums at a time, which the compiler keeps in vectors.
+  constexpr int64_t kGroup = kAlignment / sizeof(T);
+  ParallelFor(width, GrainForCost(blocks * kGroup) * kGroup, [&](int64_t first, int64_t end) {
+    for (; first < end; first += kGroup) {
+      T sums[kGroup] = {};
+      for (int64_t block = 0; block < blocks; ++block) {
+#pragma GCC unroll 16
+        for (int64_t i = 0; i < kGroup; ++i) sums[i] += partial[block * pitch + first + i];
+      }
+      std::copy_n(sums, std::min(kGroup, end - first), totals + first);
+    }
+  });
 }
 
 }  // namespace rillflow::cpu

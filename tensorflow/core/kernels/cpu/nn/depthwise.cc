@@ -13,6 +13,7 @@
 #include "hwy/foreach_target.h"
 // After foreach_target.h, so that each target gets its own copy.
 #include "hwy/highway.h"
+#include "tensorflow/core/kernels/cpu/nn/epilogue-inl.h"
 #include "tensorflow/core/kernels/cpu/nn/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -21,7 +22,10 @@ namespace {
 
 // Several pixels share each load of a weight, and hide the latency of each other's sums.
 template <int kPixels, typename T>
-HWY_INLINE void ConvolvePixels(const PixelRun& run, const T* source, const T* filter, T* target) {
+HWY_INLINE void ConvolvePixels(const PixelRun& run, int64_t pixel, const T* source, const T* filter,
+                               T* target, const gemm::Epilogue<T>& epilogue) {
+  source += pixel * run.source_step;
+  const int64_t offset = run.target + pixel * run.target_step;
   ForEachVector<T>(run.channels, [&](auto d, int64_t channel) HWY_ATTR {
     hn::Vec<decltype(d)> sums[kPixels];
 #pragma GCC unroll 8
@@ -34,27 +38,30 @@ HWY_INLINE void ConvolvePixels(const PixelRun& run, const T* source, const T* fi
         sums[i] = hn::MulAdd(hn::LoadU(d, first + i * run.source_step), weight, sums[i]);
       }
     }
+    const ChannelEpilogue finish(d, epilogue, channel);
 #pragma GCC unroll 8
     for (int i = 0; i < kPixels; ++i) {
-      hn::StoreU(sums[i], d, target + i * run.target_step + channel);
+      finish.Store(sums[i], target, offset + i * run.target_step + channel);
     }
   });
 }
 
 template <typename T>
-void ConvolveRun(PixelRun run, const T* source, const T* filter, T* target) {
+void ConvolveRun(PixelRun run, const T* source, const T* filter, T* target,
+                 gemm::Epilogue<T> epilogue) {
   constexpr int kGroup = 5;
-  target += run.target;
   if (run.pixels < kGroup) {
-    for (int64_t i = 0; i < run.pixels; ++i) {
-      ConvolvePixels<1>(run, source + i * run.source_step, filter, target + i * run.target_step);
+    for (int64_t i = 0; i < run.pixels; ++i)
+      ConvolvePixels<1>(run, i, source, filter, target, epilogue);
+  } else {
+    for (int64_t next = 0; next < run.pixels; next += kGroup) {
+      // The last group overlaps the one before it, and stores the same values again.
+      ConvolvePixels<kGroup>(run, std::min(next, run.pixels - kGroup), source, filter, target,
+                             epilogue);
     }
-    return;
   }
-  for (int64_t next = 0; next < run.pixels; next += kGroup) {
-    // The last group overlaps the one before it, and stores the same values again.
-    const int64_t i = std::min(next, run.pixels - kGroup);
-    ConvolvePixels<kGroup>(run, source + i * run.source_step, filter, target + i * run.target_step);
+  for (int64_t i = 0; epilogue.activation && i < run.pixels; ++i) {
+    Activate(epilogue, target + run.target + i * run.target_step, run.channels);
   }
 }
 
@@ -145,19 +152,22 @@ class RepeatedInput {
 };
 
 template <typename T>
-void Convolve(const WindowWalk& walk, const T* source, const T* filter, T* target) {
+void Convolve(const WindowWalk& walk, const T* source, const T* filter, T* target,
+              const gemm::Epilogue<T>& epilogue = {}) {
   HWY_EXPORT_T(Table, ConvolveRun<T>);
-  walk.VisitInParallel(
-      [&](const PixelRun& run) { HWY_DYNAMIC_DISPATCH_T(Table)(run, source, filter, target); });
+  walk.VisitInParallel([&](const PixelRun& run) {
+    HWY_DYNAMIC_DISPATCH_T(Table)(run, source, filter, target, epilogue);
+  });
 }
 
 }  // namespace
 
 template <typename T>
 void DepthwiseConvolve(const Windows& windows, int64_t multiplier, const T* input, const T* filter,
-                       T* output) {
+                       T* output, const gemm::Epilogue<T>& epilogue) {
   RepeatedInput<T> repeated(windows, multiplier);
-  Convolve({repeated.windows(), WindowWalk::kForward}, repeated.Repeat(input), filter, output);
+  Convolve({repeated.windows(), WindowWalk::kForward}, repeated.Repeat(input), filter, output,
+           epilogue);
 }
 
 template <typename T>
@@ -188,7 +198,8 @@ void DepthwiseFilterGradient(const Windows& windows, int64_t multiplier, const T
 }
 
 #define RF_INSTANTIATE(T)                                                                \
-  template void DepthwiseConvolve(const Windows&, int64_t, const T*, const T*, T*);      \
+  template void DepthwiseConvolve(const Windows&, int64_t, const T*, const T*, T*,       \
+                                  const gemm::Epilogue<T>&);                             \
   template void DepthwiseInputGradient(const Windows&, int64_t, const T*, const T*, T*); \
   template void DepthwiseFilterGradient(const Windows&, int64_t, const T*, const T*, T*);
 RF_INSTANTIATE(float)

@@ -6,13 +6,15 @@
 
 #include <cstdint>
 
+#include "tensorflow/core/kernels/cpu/gemm/epilogue.h"
 #include "tensorflow/core/kernels/cpu/nn/windows.h"
 
 namespace rillflow::cpu {
 
+// The epilogue must not accumulate.
 template <typename T>
 void DepthwiseConvolve(const Windows& windows, int64_t multiplier, const T* input, const T* filter,
-                       T* output);
+                       T* output, const gemm::Epilogue<T>& epilogue = {});
 
 template <typename T>
 void DepthwiseInputGradient(const Windows& windows, int64_t multiplier, const T* filter,

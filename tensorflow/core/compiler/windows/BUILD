@@ -1,0 +1,20 @@
+load("//tools/build:rules.bzl", "tf_cc_library")
+
+tf_cc_library(
+    name = "windows",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    visibility = ["//tensorflow/core:compiler_users"],
+    deps = [
+        "//tensorflow/core/compiler",
+        "//tensorflow/core/kernels/cpu/convolution",
+        "//tensorflow/core/kernels/cpu/convolution:winograd",
+        "//tensorflow/core/kernels/cpu/elementwise:broadcast",
+        "//tensorflow/core/kernels/cpu/elementwise:formula",
+        "//tensorflow/core/kernels/cpu/nn",
+        "//tensorflow/core/ops/window",
+        "//tensorflow/core/runtime",
+    ],
+)
