@@ -24,6 +24,8 @@ namespace {
 constexpr int kMostThreads = 1024;
 // Long enough to bridge the Python between two ops of a step.
 constexpr int64_t kSpinNanoseconds = 200'000;
+// With more threads than cores, some must share one, and moving them is in vain.
+constexpr int64_t kNanosecondsBetweenMoves = 2'000'000;
 
 void Relax() {
 #if defined(__x86_64__)
@@ -37,6 +39,18 @@ int64_t Nanoseconds() {
   timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+}
+
+// The kernel may wake a worker on its caller's core, and leave the two there for many milliseconds
+// while another core idles. This moves the calling thread off `core`, without pinning it.
+void LeaveCore(int core) {
+  cpu_set_t allowed;
+  if (core < 0 || core >= CPU_SETSIZE || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return;
+  cpu_set_t others = allowed;
+  CPU_CLR(core, &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0)
+    sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
 // A place where threads wait for a condition: first spinning, then asleep.
@@ -77,6 +91,7 @@ class Pool {
     if (busy_.exchange(true, std::memory_order_acquire)) return false;
     Resize(threads - 1);
     task_ = &task;
+    caller_core_.store(sched_getcpu(), std::memory_order_relaxed);
     unfinished_.store(count, std::memory_order_relaxed);
     unclaimed_.store(uint64_t{count} << 32);
     work_.Notify(count - 1);
@@ -110,8 +125,13 @@ class Pool {
 
   static void* Serve(void* self) {
     Pool& pool = *static_cast<Pool*>(self);
-    while (true) {
+    for (int64_t next_move = 0;;) {
       pool.work_.Await([&] { return !IsEmpty(pool.unclaimed_.load()) || pool.surplus_ > 0; });
+      const int core = pool.caller_core_.load(std::memory_order_relaxed);
+      if (core == sched_getcpu() && Nanoseconds() >= next_move) {
+        LeaveCore(core);
+        next_move = Nanoseconds() + kNanosecondsBetweenMoves;
+      }
       for (int surplus = pool.surplus_; surplus > 0;) {
         if (pool.surplus_.compare_exchange_weak(surplus, surplus - 1)) return nullptr;
       }
@@ -145,6 +165,7 @@ class Pool {
   // The first unclaimed task in the low half, and the end in the high half.
   alignas(64) std::atomic<uint64_t> unclaimed_ = 0;
   const FunctionRef<void(int64_t)>* task_ = nullptr;
+  std::atomic<int> caller_core_ = -1;
   std::atomic<int> surplus_ = 0;
   alignas(64) std::atomic<int64_t> unfinished_ = 0;
   alignas(64) Signal work_;

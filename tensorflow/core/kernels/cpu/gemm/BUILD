@@ -6,11 +6,13 @@ tf_cc_library(
     name = "engine",
     srcs = [
         "by_tiles.cc",
+        "by_tiles.h",
         "by_vectors.cc",
         "engine.cc",
         "nest.cc",
         "region.cc",
         "region.h",
+        "shares.h",
         "simd_kernels.cc",
         "simd_kernels.h",
     ],

@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 
-#include "tensorflow/core/kernels/cpu/gemm/region.h"
+#include "tensorflow/core/kernels/cpu/gemm/by_tiles.h"
+#include "tensorflow/core/kernels/cpu/gemm/shares.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
 namespace rillflow::gemm {
@@ -32,37 +34,6 @@ int64_t CountSlices(int64_t results, int64_t depth) {
   return std::bit_floor<uint64_t>(std::max<int64_t>(most, 1));
 }
 
-// Part `index` of [0, size), cut at multiples of `unit`. There are at least as many units as parts.
-Range Part(int64_t size, int64_t unit, int64_t parts, int64_t index) {
-  if (parts == 1) return {0, size};
-  const int64_t units = CeilDivide(size, unit);
-  auto start = [&](int64_t i) { return (units / parts * i + std::min(i, units % parts)) * unit; };
-  return {start(index), std::min(start(index + 1), size)};
-}
-
-struct Grid {
-  int64_t rows = 1;
-  int64_t columns = 1;
-};
-
-// Each cut between rows reads B again, and each cut between columns reads A again, so parts are
-// kept roughly square. There are several for each thread only while they stay large.
-Grid ChooseGrid(int64_t rows, int64_t columns, int64_t panel_width, int64_t needed, int64_t most) {
-  constexpr int64_t kLargeSide = 128;
-  Grid grid;
-  while (grid.rows * grid.columns < most) {
-    const int64_t height = rows / grid.rows, width = columns / grid.columns;
-    const bool can_cut_rows = height >= 2 * kTileRows, can_cut_columns = width >= 2 * panel_width;
-    // Cutting rows also packs B again, which costs more than reading A.
-    const bool cut_rows = can_cut_rows && (!can_cut_columns || height > 4 * width);
-    if (!cut_rows && !can_cut_columns) break;
-    const bool stays_large = cut_rows ? height >= 4 * kLargeSide : width >= 2 * kLargeSide;
-    if (grid.rows * grid.columns >= needed && !stays_large) break;
-    (cut_rows ? grid.rows : grid.columns) *= 2;
-  }
-  return grid;
-}
-
 // Adds the slices' sums in order, and stores the totals.
 template <typename T>
 void AddSlices(const SimdKernels<T>& kernels, const Product<T>& product, int64_t slices, T* sums) {
@@ -73,6 +44,85 @@ void AddSlices(const SimdKernels<T>& kernels, const Product<T>& product, int64_t
     for (int64_t i = 1; i < slices; ++i)
       kernels.store(sums + i * rows * columns + first, 0, totals);
     StoreOutput(kernels, product, {begin, end}, {0, columns}, sums + first, columns);
+  });
+}
+
+// A product cut along its depth. Unless there is one slice, each has its own dense sums.
+template <typename T>
+struct Slices {
+  Range depth(int64_t slice) const { return Part(whole.a.depth.size(), 16, count, slice); }
+  Product<T> product(int64_t slice) const {
+    Product<T> part = whole;
+    if (count == 1) return part;
+    const int64_t rows = whole.a.rows.size(), columns = whole.b.columns;
+    part.c = {sums + slice * rows * columns, Nest(rows, columns)};
+    part.epilogue = {};
+    return part;
+  }
+
+  const Product<T>& whole;
+  int64_t count;
+  T* sums;
+};
+
+template <typename T>
+void ShareVectors(const SimdKernels<T>& kernels, const Slices<T>& slices, int64_t workers) {
+  const int64_t rows = slices.whole.a.rows.size(), columns = slices.whole.b.columns;
+  const int64_t longer = std::max(rows, columns), unit = kernels.panel_width;
+  const int64_t parts = std::min(CeilDivide(workers, slices.count), CeilDivide(longer, unit));
+  const auto compute = [&](int64_t task) {
+    const int64_t slice = task / parts;
+    Region region = {{0, rows}, {0, columns}, slices.depth(slice)};
+    (rows > columns ? region.rows : region.columns) = Part(longer, unit, parts, task % parts);
+    MultiplyByVectors(kernels, slices.product(slice), region);
+  };
+  if (workers > 1) return ParallelTasks(slices.count * parts, compute);
+  for (int64_t slice = 0; slice < slices.count; ++slice) compute(slice);
+}
+
+// Each cut between rows reads B again, and each cut between columns reads A again. Cuts between
+// rows are preferred, since the ops before and after a product divide their work that way.
+int64_t CountRowParts(int64_t rows, int64_t columns, int64_t parts) {
+  auto reads = [&](int64_t cuts) { return 1.5 * rows / cuts + 1.0 * columns * cuts / parts; };
+  int64_t best = 1;
+  for (int64_t cuts = 2; cuts <= std::min(parts, CeilDivide(rows, kTileRows)); ++cuts) {
+    if (parts % cuts == 0 && reads(cuts) < reads(best)) best = cuts;
+  }
+  return best;
+}
+
+// The work is a list of rows of tiles, by slice, then part of the rows, then block of columns. Each
+// worker has an equal stretch of it, and so packs few blocks of B.
+template <typename T>
+void ShareTiles(const SimdKernels<T>& kernels, const Slices<T>& slices, int64_t workers) {
+  const int64_t rows = slices.whole.a.rows.size(), columns = slices.whole.b.columns;
+  const int64_t parts = CeilDivide(workers, slices.count);
+  const int64_t row_parts = CountRowParts(rows, columns, parts), column_parts = parts / row_parts;
+  const int64_t widest = WidestBlock(kernels, slices.whole, slices.depth(0).size());
+  const int64_t blocks = std::min(CeilDivide(columns, widest * column_parts) * column_parts,
+                                  CeilDivide(columns, kernels.panel_width));
+  const int64_t tiles = CeilDivide(CeilDivide(rows, kTileRows), row_parts);
+  const auto compute = [&](TileMultiplier<T>& multiplier, int64_t cell, Range wanted) {
+    const int64_t slice = cell / blocks / row_parts;
+    const Range part = Part(rows, kTileRows, row_parts, cell / blocks % row_parts);
+    const Range chosen = {part.begin + wanted.begin * kTileRows,
+                          std::min(part.begin + wanted.end * kTileRows, part.end)};
+    if (chosen.size() <= 0) return;
+    multiplier.Compute(
+        slices.product(slice),
+        {chosen, Part(columns, kernels.panel_width, blocks, cell % blocks), slices.depth(slice)});
+  };
+  const int64_t cells = slices.count * row_parts * blocks;
+  if (workers == 1) {
+    TileMultiplier<T> multiplier(kernels, /*revisits=*/false);
+    for (int64_t cell = 0; cell < cells; ++cell) compute(multiplier, cell, {0, tiles});
+    return;
+  }
+  const double tile_cost = Cost(slices.whole) / cells / tiles;
+  Shares shares(cells, tiles, workers, std::max(2.0, kSmallestTask / tile_cost));
+  ParallelTasks(workers, [&](int64_t worker) {
+    TileMultiplier<T> multiplier(kernels, /*revisits=*/true);
+    shares.Work(worker, [&](int64_t cell, Range wanted) { compute(multiplier, cell, wanted); });
   });
 }
 
@@ -89,35 +139,19 @@ void MultiplyOnThreads(const Product<T>& product, int64_t threads) {
     return StoreOutput(kernels, product, {0, rows}, {0, columns}, zeros.data(), 0);
   }
 
-  const auto multiply = IsFewVectors(product) ? MultiplyByVectors<T> : MultiplyByTiles<T>;
-  const int64_t slices = CountSlices(rows * columns, depth);
-  const int64_t tasks = threads == 1 ? 1 : std::min(4.0 * threads, Cost(product) / kSmallestTask);
-  if (tasks <= 1 && slices == 1) {
-    return multiply(kernels, product, {{0, rows}, {0, columns}, {0, depth}});
+  const int64_t count = CountSlices(rows * columns, depth);
+  const int64_t workers = std::clamp<double>(Cost(product) / kSmallestTask, 1, threads);
+  const bool is_few_vectors = IsFewVectors(product);
+  if (count == 1 && workers == 1 && !is_few_vectors &&
+      columns <= WidestBlock(kernels, product, depth)) {
+    return TileMultiplier<T>(kernels, false)
+        .Compute(product, {{0, rows}, {0, columns}, {0, depth}});
   }
-
-  const Grid grid =
-      ChooseGrid(rows, columns, kernels.panel_width, CeilDivide(threads, slices), tasks / slices);
-  const int64_t cells = grid.rows * grid.columns;
-  const Scratch<T> sums(slices > 1 ? slices * rows * columns : 0);
-  auto compute = [&](int64_t task) {
-    const int64_t slice = task / cells, cell = task % cells;
-    Product<T> part = product;
-    if (slices > 1) {
-      part.c = {sums.data() + slice * rows * columns, Nest(rows, columns)};
-      part.epilogue = {};
-    }
-    multiply(kernels, part,
-             {Part(rows, kTileRows, grid.rows, cell / grid.columns),
-              Part(columns, kernels.panel_width, grid.columns, cell % grid.columns),
-              Part(depth, 16, slices, slice)});
-  };
-  if (tasks > 1) {
-    ParallelTasks(slices * cells, compute);
-  } else {
-    for (int64_t slice = 0; slice < slices; ++slice) compute(slice);
-  }
-  if (slices > 1) AddSlices(kernels, product, slices, sums.data());
+  std::optional<Scratch<T>> sums;
+  if (count > 1) sums.emplace(count * rows * columns);
+  const Slices<T> slices = {product, count, sums ? sums->data() : nullptr};
+  is_few_vectors ? ShareVectors(kernels, slices, workers) : ShareTiles(kernels, slices, workers);
+  if (sums) AddSlices(kernels, product, count, sums->data());
 }
 
 }  // namespace

@@ -111,6 +111,42 @@ void Pack(const T* from, int64_t depth_stride, int64_t column_stride, int64_t de
   }
 }
 
+template <typename T>
+void PackLeft(const LeftBlock<T>& a, int64_t rows, T* tiles, int64_t tile_stride) {
+  constexpr int64_t kBand = 8, kAhead = 2 * kBand;
+  bool is_adjacent[kBandRows / kTileRows];
+  for (int64_t row = 0; row < rows; row += kTileRows) {
+    bool adjacent = row + kTileRows <= rows;
+    for (int i = 1; adjacent && i < kTileRows; ++i) {
+      adjacent = a.row_offsets[row + i] == a.row_offsets[row] + i;
+    }
+    is_adjacent[row / kTileRows] = adjacent;
+  }
+  const int64_t step = a.step;
+  for (const Run *run = a.runs, *last = run + a.run_count; run != last; ++run) {
+    for (int64_t first = 0; first < run->length; first += kBand) {
+      const int64_t count = HWY_MIN(kBand, run->length - first);
+      const T* band = a.data + run->offset + first * step;
+      for (int64_t row = 0, tile = 0; row < rows; row += kTileRows, ++tile) {
+        T* to = tiles + tile * tile_stride;
+        const T* from = band + a.row_offsets[row];
+        if (is_adjacent[tile]) {
+          for (int64_t k = 0; k < count; ++k, from += step, to += kTileRows) {
+            __builtin_prefetch(from + kAhead * step, 0, 2);
+            hwy::CopyBytes<kTileRows * sizeof(T)>(from, to);
+          }
+          continue;
+        }
+        for (int64_t i = 0; i < HWY_MIN(kTileRows, rows - row); ++i) {
+          from = band + a.row_offsets[row + i];
+          for (int64_t k = 0; k < count; ++k) to[k * kTileRows + i] = from[k * step];
+        }
+      }
+      tiles += count * kTileRows;
+    }
+  }
+}
+
 }  // namespace rillflow::gemm::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -4,7 +4,14 @@
 
 namespace rillflow::gemm {
 
-bool ListOffsets(const Nest& nest, Range indices, int64_t* offsets) {
+Range Part(int64_t size, int64_t unit, int64_t parts, int64_t index) {
+  if (parts == 1) return {0, size};
+  const int64_t units = CeilDivide(size, unit);
+  auto start = [&](int64_t i) { return (units / parts * i + std::min(i, units % parts)) * unit; };
+  return {start(index), std::min(start(index + 1), size)};
+}
+
+void ListOffsets(const Nest& nest, Range indices, int64_t* offsets) {
   Run runs[kBandRows];
   const int64_t count = nest.ListRuns(indices.begin, indices.size(), runs), step = nest.step();
   for (int64_t i = 0; i < count; ++i) {
@@ -12,7 +19,6 @@ bool ListOffsets(const Nest& nest, Range indices, int64_t* offsets) {
     for (int64_t* end = offsets + runs[i].length; offsets != end; offset += step)
       *offsets++ = offset;
   }
-  return count == 1 && step == 1;
 }
 
 template <typename T>

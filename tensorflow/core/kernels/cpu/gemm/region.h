@@ -1,4 +1,4 @@
-// The part of a product that one thread computes, and the two ways of computing it.
+// The part of a product that one thread computes, and what the ways of computing it share.
 #pragma once
 
 #include <cstdint>
@@ -26,11 +26,11 @@ inline int64_t RoundUp(int64_t count, int64_t power_of_two) {
   return (count + power_of_two - 1) & -power_of_two;
 }
 
-// How many rows have their offsets listed at a time: whole tiles, and whole cache lines of floats.
-inline constexpr int64_t kBandRows = 8 * kTileRows;
+// Part `index` of [0, size), cut at multiples of `unit`. There are at least as many units as parts.
+Range Part(int64_t size, int64_t unit, int64_t parts, int64_t index);
 
-// Lists the offsets of at most kBandRows indices. Returns whether they are adjacent in memory.
-bool ListOffsets(const Nest& nest, Range indices, int64_t* offsets);
+// Lists the offsets of at most kBandRows indices.
+void ListOffsets(const Nest& nest, Range indices, int64_t* offsets);
 
 // Writes finished sums to some rows and columns of the output, through the whole epilogue.
 template <typename T>
@@ -52,11 +52,6 @@ void Activate(const OutputBlock<T>& block) {
 template <typename T>
 void PackPanels(const SimdKernels<T>& kernels, const RightMatrix<T>& b, Range depth, Range columns,
                 T* panels);
-
-// The general way, with register tiles.
-template <typename T>
-void MultiplyByTiles(const SimdKernels<T>& kernels, const Product<T>& product,
-                     const Region& region);
 
 // Whether one operand is a few vectors, so that reading the other one is the whole cost.
 template <typename T>

@@ -17,6 +17,7 @@ constexpr SimdKernels<T> kKernels = {
     .multiply = MultiplyBlock<T>,
     .store = StoreSums<T>,
     .pack = Pack<T>,
+    .pack_left = PackLeft<T>,
     .add_dots = AddDots<T>,
     .add_scaled_rows = AddScaledRows<T>,
 };

@@ -10,6 +10,8 @@ namespace rillflow::gemm {
 
 // The rows of a register tile, on every target.
 inline constexpr int kTileRows = 6;
+// How many rows have their offsets listed at a time: whole tiles, and whole cache lines of floats.
+inline constexpr int64_t kBandRows = 8 * kTileRows;
 
 // A block of B as panels of a tile's width. Element (k, j) of panel p is at
 // data[p * panel_stride + k * row_stride + j]. The last panel is readable to a whole vector.
@@ -53,6 +55,8 @@ struct SimdKernels {
   // Copies from[k * depth_stride + j * column_stride] into dense panels, padded with zeros.
   void (*pack)(const T* from, int64_t depth_stride, int64_t column_stride, int64_t depth,
                int64_t columns, T* panels, int64_t panel_stride);
+  // Copies at most kBandRows rows of A into tiles, each with a step of kTileRows.
+  void (*pack_left)(const LeftBlock<T>& a, int64_t rows, T* tiles, int64_t tile_stride);
 
   // y[i] += the sum over k of matrix[i * stride + k] * x[k].
   void (*add_dots)(const T* matrix, int64_t stride, int64_t count, int64_t depth, const T* x, T* y);

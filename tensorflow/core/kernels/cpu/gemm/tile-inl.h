@@ -96,15 +96,41 @@ void StoreSums(const T* sums, int64_t sums_stride, const OutputBlock<T>& c) {
   _Pragma("GCC unroll 8") for (int i = 0; i < kRows; ++i) \
       _Pragma("GCC unroll 4") for (int j = 0; j < kVectors; ++j)
 
-// Computes the tiles of kRows rows from `row` that start in the columns [column, end).
-template <typename T, int kRows, int kVectors>
+inline constexpr int kUnrolled = 8;
+
+template <typename Vector>
+HWY_INLINE void AddProduct(Vector a, Vector b, Vector& sum) {
+#if HWY_ARCH_X86 && HWY_NATIVE_FMA
+  if constexpr (sizeof(hn::TFromV<Vector>) == 4) {
+    // Left to itself, GCC moves the sums of an unrolled tile between registers, and spills some.
+    asm volatile("vfmadd231ps %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+    return;
+  }
+#endif
+  sum = hn::MulAdd(a, b, sum);
+}
+
+template <typename T, typename Vector, int kRows, int kVectors>
+HWY_INLINE void AddTerm(const T* const (&a_rows)[kRows], int64_t at, const T* b_row,
+                        Vector (&sums)[kRows][kVectors]) {
+  const hn::ScalableTag<T> d;
+  Vector right[kVectors];
+#pragma GCC unroll 4
+  for (int j = 0; j < kVectors; ++j) right[j] = hn::LoadU(d, b_row + j * kLanes<T>);
+  RF_FOR_TILE(i, j) AddProduct(hn::Set(d, a_rows[i][at]), right[j], sums[i][j]);
+}
+
+// Computes the tiles of kRows rows from `row` that start in the columns [column, end). A kStep
+// other than zero is A's step, and says that B's panels are dense. The loop is then unrolled with
+// constant offsets: on a core that two threads share, the number of instructions sets the pace.
+template <typename T, int kRows, int kVectors, int kStep = 0>
 HWY_NOINLINE void MultiplyTiles(const LeftBlock<T>& a, const Panels<T>& b, const OutputBlock<T>& c,
                                 int64_t row, int64_t column, int64_t end) {
   const hn::ScalableTag<T> d;
   using Vector = hn::Vec<decltype(d)>;
   constexpr int64_t kWidth = kVectors * kLanes<T>;
   const int64_t* const c_rows = c.row_offsets + row;
-  const int64_t step = a.step, b_stride = b.row_stride;
+  const int64_t step = kStep ? kStep : a.step, b_stride = kStep ? kPanelWidth<T> : b.row_stride;
   const T* a_rows[kRows];
 #pragma GCC unroll 8
   for (int i = 0; i < kRows; ++i) a_rows[i] = a.data + a.row_offsets[row + i];
@@ -119,13 +145,16 @@ HWY_NOINLINE void MultiplyTiles(const LeftBlock<T>& a, const Panels<T>& b, const
 
     const T* b_row = b.data + column / kPanelWidth<T> * b.panel_stride;
     for (const Run *run = a.runs, *last = run + a.run_count; run != last; ++run) {
-      int64_t at = run->offset;
-      for (int64_t left = run->length; left > 0; --left, at += step, b_row += b_stride) {
-        Vector right[kVectors];
-#pragma GCC unroll 4
-        for (int j = 0; j < kVectors; ++j) right[j] = hn::LoadU(d, b_row + j * kLanes<T>);
-        RF_FOR_TILE(i, j) sums[i][j] = hn::MulAdd(hn::Set(d, a_rows[i][at]), right[j], sums[i][j]);
+      int64_t at = run->offset, left = run->length;
+      if constexpr (kStep != 0) {
+        for (; left >= kUnrolled; left -= kUnrolled) {
+#pragma GCC unroll 8
+          for (int k = 0; k < kUnrolled; ++k)
+            AddTerm(a_rows, at + k * step, b_row + k * b_stride, sums);
+          at += kUnrolled * step, b_row += kUnrolled * b_stride;
+        }
       }
+      for (; left > 0; --left, at += step, b_row += b_stride) AddTerm(a_rows, at, b_row, sums);
     }
 
     if (column + kWidth > c.columns) {
@@ -160,12 +189,24 @@ HWY_NOINLINE void MultiplyTiles(const LeftBlock<T>& a, const Panels<T>& b, const
 
 #undef RF_FOR_TILE
 
+// Only the tiles that do most of the work are worth their unrolled code.
+template <typename T, int kRows>
+HWY_INLINE auto ChooseFullTiles(const LeftBlock<T>& a, const Panels<T>& b) {
+  if constexpr (HWY_NATIVE_FMA && sizeof(T) == 4 && kRows >= 4) {
+    if (b.row_stride == kPanelWidth<T>) {
+      if (a.step == 1) return MultiplyTiles<T, kRows, kTileVectors, 1>;
+      if (a.step == kTileRows) return MultiplyTiles<T, kRows, kTileVectors, kTileRows>;
+    }
+  }
+  return MultiplyTiles<T, kRows, kTileVectors>;
+}
+
 // Computes kRows whole rows: full panels, then the narrowest tile that covers the rest.
 template <typename T, int kRows>
 void MultiplyRows(const LeftBlock<T>& a, const Panels<T>& b, const OutputBlock<T>& c, int64_t row) {
   const int64_t vectors = (c.columns + kLanes<T> - 1) / kLanes<T>;
   const int64_t edge = vectors / kTileVectors * kPanelWidth<T>, rest = vectors % kTileVectors;
-  if (edge > 0) MultiplyTiles<T, kRows, kTileVectors>(a, b, c, row, 0, edge);
+  if (edge > 0) ChooseFullTiles<T, kRows>(a, b)(a, b, c, row, 0, edge);
   if (rest == 1) MultiplyTiles<T, kRows, 1>(a, b, c, row, edge, c.columns);
   if constexpr (kTileVectors == 4) {
     if (rest == 2) MultiplyTiles<T, kRows, 2>(a, b, c, row, edge, c.columns);
