@@ -1,7 +1,8 @@
 #include "tensorflow/core/data/lookahead.h"
 
+#include <time.h>
+
 #include <algorithm>
-#include <chrono>
 #include <list>
 
 #include "tensorflow/core/data/archive.h"
@@ -11,33 +12,54 @@
 namespace rillflow::data {
 namespace {
 
-// Tells slow work from a call that compiled, filled a buffer or lost its core.
+// A moment, on the wall and in the time that all the threads of the process have run.
+struct Moment {
+  static int64_t Microseconds(clockid_t clock) {
+    timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * 1'000'000 + now.tv_nsec / 1000;
+  }
+  int64_t wall = Microseconds(CLOCK_MONOTONIC);
+  int64_t processor = Microseconds(CLOCK_PROCESS_CPUTIME_ID);
+};
+
+// Decides whether work is worth other threads. It must be slow several times in a row, unlike a
+// call that compiled, filled a buffer or lost its core. And it is not, if it is a small part of the
+// time of a consumer that keeps every core busy: a thread could then only preempt the consumer's.
 class CostMeter {
  public:
-  explicit CostMeter(std::chrono::microseconds limit) : limit_(limit) {}
+  explicit CostMeter(int64_t microseconds) : limit_(microseconds) {}
 
   template <typename Work>
   void Run(const Work& work) {
     if (untimed_-- > 0) return work();
-    const auto start = std::chrono::steady_clock::now();
+    const Moment start;
     work();
-    slow_in_a_row_ = std::chrono::steady_clock::now() - start > limit_ ? slow_in_a_row_ + 1 : 0;
-    untimed_ = slow_in_a_row_ > 0 ? 0 : 15;
+    const int64_t cost = Moment::Microseconds(CLOCK_MONOTONIC) - start.wall;
+    const bool is_slow = cost > limit_ && !(slow_in_a_row_ > 0 && IsDwarfed(cost, start));
+    slow_in_a_row_ = is_slow ? slow_in_a_row_ + 1 : 0;
+    untimed_ = is_slow ? 0 : 15;
+    last_start_ = start;
   }
   bool is_slow() const { return slow_in_a_row_ >= 4; }
 
  private:
-  std::chrono::microseconds limit_;
+  bool IsDwarfed(int64_t cost, const Moment& now) const {
+    const int64_t period = now.wall - last_start_.wall;
+    return 8 * cost < period &&
+           3 * (now.processor - last_start_.processor) > 2 * NumThreads() * period;
+  }
+
+  int64_t limit_;
   int64_t untimed_ = 0;
   int slow_in_a_row_ = 0;
+  Moment last_start_{0, 0};
 };
 
 class Queue final : public Crew {
  public:
   Queue(Input input, Lookahead plan)
-      : input_(std::move(input)),
-        plan_(std::move(plan)),
-        meter_(std::chrono::microseconds(plan_.transform ? 30 : 100)) {}
+      : input_(std::move(input)), plan_(std::move(plan)), meter_(plan_.transform ? 30 : 100) {}
 
   bool Next(Element& element) {
     if (!has_threads_) {

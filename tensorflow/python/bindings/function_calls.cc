@@ -90,6 +90,11 @@ class ArgumentKey {
       return contents.size() == 1 && AddTensor(handle.is_trainable() ? 'v' : 'u', object,
                                                contents[0].dtype, contents[0].shape);
     }
+    // A composite that never changes, such as an iterator, may stand for itself by a tuple.
+    static PyObject* summary_name = PyUnicode_InternFromString("_call_summary");
+    if (_PyType_Lookup(type, summary_name) && depth <= kDeepest) {
+      return Append('c', type) && Add(py::getattr(object, summary_name).ptr(), depth + 1);
+    }
     unknown.push_back(object);
     return Append('a', object);
   }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.tensor_spec import TensorSpec
 from tensorflow.python.framework.type_spec import TypeSpec, type_spec_from_value
-from tensorflow.python.structure import kinds
+from tensorflow.python.structure import kinds, packing
 
 
 def _container(node: Any) -> tuple[Any, kinds.Kind | None]:
@@ -132,26 +133,14 @@ def is_dense(spec: Any) -> bool:
     return all(type(leaf) is TensorSpec for leaf in leaves(spec))
 
 
-def _decoder(spec: Any) -> Callable[[list[Tensor]], Any]:
-    """Returns a quick equivalent of `decode` for one spec."""
-    if type(spec) is TensorSpec:
-        return lambda tensors: tensors[0]
-    if type(spec) is tuple and all(type(leaf) is TensorSpec for leaf in spec):
-        return tuple
-    if type(spec) is dict and all(type(leaf) is TensorSpec for leaf in spec.values()):
-        numbers = {key: number for number, key in enumerate(sorted(spec))}
-        places = [(key, numbers[key]) for key in spec]
-        return lambda tensors: {key: tensors[place] for key, place in places}
-    return lambda tensors: decode(spec, tensors)
-
-
 class Layout:
     """What receiving elements of one spec needs, worked out once."""
 
     def __init__(self, spec: Any) -> None:
         self.spec = spec
         self.types, self.shapes = output_attributes(spec).values()
-        self.decode = _decoder(spec)
+        plain = map_leaves(lambda leaf: leaf, spec)  # Without tracking wrappers.
+        self.decode = packing.packer(plain) if is_dense(spec) else functools.partial(decode, spec)
 
 
 def batched(spec: Any, size: int | None) -> Any:

@@ -205,3 +205,20 @@ def test_a_range_does_not_wrap():
     assert [int(next(numbers)), int(next(numbers))] == [254, 255]
     with pytest.raises(tf.errors.InvalidArgumentError, match="256 is out of range for uint8"):
         next(numbers)
+
+
+def test_repeated_calls_keep_iterators_apart():
+    @tf.function
+    def difference(first, scale, others):
+        return {"value": next(first) * scale - next(others["second"])}
+
+    small, large = iter(tf.data.Dataset.range(9)), iter(tf.data.Dataset.range(100, 109))
+    two = tf.constant(2, tf.int64)
+    calls = [(small, large), (small, large), (large, small), (large, small), (small, small)]
+    found = [int(difference(a, two, {"second": b})["value"]) for a, b in calls + calls[:3]]
+    assert found == [-100, -99, 202, 203, 3, -92, -91, 204]
+    assert difference.experimental_get_tracing_count() == 1
+    # Each is dropped at once, so the next may have its address, but another spec.
+    take = tf.function(lambda iterator: next(iterator))
+    for element in [1, (2, 3), {"a": 4}, 5.5] * 2:
+        assert take(iter(tf.data.Dataset.from_tensors(element))) == element

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import itertools
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -17,6 +18,7 @@ from tensorflow.python.trackable.base import Trackable
 
 # A Python loop over a traced iterator would never end.
 _MOST_TRACED_CALLS = 1000
+_SERIAL_NUMBERS = itertools.count()
 
 
 @atexit.register
@@ -30,12 +32,15 @@ class Iterator(Trackable, CompositeTensor):
     """A position in a dataset. `iter(dataset)` makes one, and a checkpoint can hold it."""
 
     _legacy_saveable_name = "ITERATOR"
+    # Lets tf.function repeat a call natively: a number for this object, and then its tensors.
+    _call_summary: tuple[Any, ...] = ()
 
     def __init__(self, resource: Tensor, element_spec: Any) -> None:
         self._iterator_resource = resource
         self._element_spec = element_spec
         self._layout = elements.Layout(element_spec)
         self._traced_calls = 0
+        self._call_summary = next(_SERIAL_NUMBERS), resource
 
     @classmethod
     def _over(cls, dataset: Any) -> Self:

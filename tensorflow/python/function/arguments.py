@@ -148,7 +148,8 @@ class Feed:
                     f"`{name}` was traced as {expected.value!r}, but is {value!r:.200}."
                 )
             return
-        self.sources.append(value)
+        is_summed_up = hasattr(type(value), "_call_summary")
+        self.sources += value._call_summary[1:] if is_summed_up else [value]
         if isinstance(expected, TensorSpec):
             try:
                 value = _core.convert(value, None, expected.dtype, None)

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import functools
 from typing import Any
 
 from tensorflow.python.bindings import _core
 from tensorflow.python.framework import raw
 from tensorflow.python.framework.composite_tensor import CompositeTensor
 from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.framework.tensor_spec import TensorSpec
 from tensorflow.python.framework.type_spec import type_spec_from_value
-from tensorflow.python.structure import nest
+from tensorflow.python.structure import nest, packing
 
 
 def _symbolic(leaf: Any) -> Any:
@@ -39,19 +40,21 @@ class Results:
         self.specs = [type_spec_from_value(leaf) for leaf in flat]
         self.tensors = [t for spec, leaf in zip(self.specs, flat) for t in spec.to_tensors(leaf)]
 
-    def pack(self, tensors: list[Tensor]) -> Any:
-        """Puts a call's flat results into the structure."""
-        remaining = iter(tensors)
-        return nest.pack_sequence_as(
-            self.structure, [s.from_tensors(remaining) for s in self.specs]
-        )
+    @functools.cached_property
+    def pack(self) -> packing.Packer:
+        """What puts a call's flat results into the structure."""
+        specs, arrange = self.specs, packing.packer(self.structure)
+        if all(type(spec) is TensorSpec for spec in specs):
+            return arrange
+        if self.structure is None:
+            return lambda tensors: None
 
-    def packer(self) -> Callable[[list[Tensor]], Any] | None:
-        """Returns the quickest equivalent of `pack`, or None for one bare tensor."""
-        if isinstance(self.structure, Tensor):
-            return None
-        if type(self.structure) in (tuple, list) and all(
-            isinstance(x, Tensor) for x in self.structure
-        ):
-            return type(self.structure)
-        return (lambda tensors: None) if self.structure is None else self.pack
+        def assemble(tensors: list[Tensor]) -> Any:
+            remaining = iter(tensors)
+            return arrange([spec.from_tensors(remaining) for spec in specs])
+
+        return assemble
+
+    def packer(self) -> packing.Packer | None:
+        """Returns `pack`, or None for one bare tensor."""
+        return None if isinstance(self.structure, Tensor) else self.pack
