@@ -1,6 +1,6 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary")
 load("@rules_python//python:defs.bzl", "py_binary", "py_library")
-load("//tools/build:rules.bzl", "pytest_test")
+load("//tools/build:rules.bzl", "pytest_test", "tf_py_tests")
 
 TESTS = glob(["*_test.py"])
 
@@ -11,7 +11,8 @@ py_library(
     name = "library",
     srcs = glob(
         ["**/*.py"],
-        exclude = TESTS + [
+        exclude = [
+            "**/*_test.py",
             "environments.py",
             "main.py",
         ],
@@ -57,3 +58,9 @@ py_binary(
     )
     for test in TESTS
 ]
+
+# The tests of the rows' own code, which do need the package.
+tf_py_tests(
+    exclude = TESTS,
+    deps = [":library"],
+)

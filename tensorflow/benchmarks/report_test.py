@@ -1,12 +1,23 @@
 """Verdicts and tables, from made-up figures."""
 
+import dataclasses
+from xml.etree import ElementTree
+
 import pytest
 
-from tensorflow.benchmarks import report
+from tensorflow.benchmarks import chart, report
+from tensorflow.benchmarks.ceilings import Ceilings
 from tensorflow.benchmarks.contenders import JAX, NUMPY, RILLFLOW, TORCH
 from tensorflow.benchmarks.figures import Figure, format_seconds
-from tensorflow.benchmarks.row import Row
-from tensorflow.benchmarks.targets import Lead, PeakMemory, Silence, SizeUnder, TimeAtMost
+from tensorflow.benchmarks.row import Row, Steady
+from tensorflow.benchmarks.targets import (
+    Lead,
+    MemoryUnderPeer,
+    PeakMemory,
+    Silence,
+    SizeUnder,
+    TimeAtMost,
+)
 
 FIGURES = {
     RILLFLOW: Figure([2, 900, 1], peak_bytes=50e6, printed="!"),
@@ -64,3 +75,26 @@ def test_markdown():
 )
 def test_times_take_the_unit_that_suits_them(seconds, text):
     assert format_seconds(seconds) == text
+
+
+def test_memory_is_held_against_pytorch():
+    for limit, status in ((60e6, "met"), (40e6, "missed")):
+        outcome = judge(MemoryUnderPeer(), FIGURES | {TORCH: Figure([8], peak_bytes=limit)})
+        assert outcome.verdicts[0].status == status
+
+
+def test_the_share_is_of_the_higher_floor():
+    row = Steady(name="row", title="work", inputs=list, code={}, flops=1e9, bytes=3e9)
+    outcome = report.Outcome(row, FIGURES, [], Ceilings(flops=2e9, bytes=2e9))
+    assert report.as_markdown([outcome]).endswith("| 1.5 s (memory) | 75% | 25% |\n")
+
+
+def test_the_chart_has_a_bar_for_each_lead():
+    outcomes = [judge(Lead(2)), judge(Silence()), judge(Lead(3.5))]
+    outcomes[0] = dataclasses.replace(
+        outcomes[0], row=dataclasses.replace(outcomes[0].row, title="a < b")
+    )
+    drawing = ElementTree.fromstring(chart.as_svg(outcomes))
+    texts = [text.text for text in drawing.findall("{*}text")]
+    assert texts[1:] == ["a < b", "3.00x (JAX)", "some work", "3.00x (JAX)"]
+    assert len({path.get("fill") for path in drawing.findall("{*}path[@fill]")}) == 2

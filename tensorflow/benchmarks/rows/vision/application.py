@@ -79,16 +79,20 @@ def _product(layer: Any, normalization: Any) -> Layer:
     settings: Layer = {"kind": "Dense", "positions": math.prod(layer.output.shape[1:-1])}
     if kernel.ndim == 4:
         kernel = kernel.reshape(*kernel.shape[:2], -1, layer.output.shape[-1])
-        # No model here pads an image unevenly except in a layer of its own.
-        padding = kernel.shape[0] // 2 if layer.padding == "same" else 0
         groups = layer.input.shape[-1] // kernel.shape[2]
-        settings |= {"kind": "Conv", "strides": layer.strides, "padding": padding, "groups": groups}
+        settings |= {"kind": "Conv", "strides": layer.strides, "padding": 0, "groups": groups}
     bias = rest[0] if rest else np.zeros(kernel.shape[-1], np.float32)
     if normalization is not None:
         gamma, beta, mean, variance = normalization.get_weights()
         scale = gamma / np.sqrt(variance + normalization.epsilon)
         kernel, bias = kernel * scale, (bias - mean) * scale + beta
     return settings | {"kernel": kernel, "bias": bias}
+
+
+def _same_padding(layer: Any) -> tuple[tuple[int, int], ...]:
+    reach = (layer.output.shape[1] - 1) * layer.strides[0] + layer.kernel_size[0]
+    total = max(reach - layer.input.shape[1], 0)
+    return ((total // 2, total - total // 2),) * 2
 
 
 def _layers(model: Any) -> Iterator[Layer]:
@@ -104,6 +108,10 @@ def _layers(model: Any) -> Iterator[Layer]:
         inputs = [names[one.name] for one in (layer.input if kind == "Add" else [layer.input])]
         names[layer.output.name] = inputs[0] if kind == "BatchNormalization" else layer.name
         settings: Layer = {"kind": kind, "name": layer.name, "inputs": inputs}
+        if getattr(layer, "padding", None) == "same":
+            padding = {"kind": "ZeroPadding2D", "name": f"{layer.name}_same", "inputs": inputs}
+            yield padding | {"padding": _same_padding(layer)}
+            settings["inputs"] = [padding["name"]]
         if kind in ("Conv2D", "DepthwiseConv2D", "Dense"):
             settings |= _product(layer, normalizations.get(layer.output.name))
         elif kind in ("Activation", "ReLU"):
