@@ -1,13 +1,25 @@
 load("//tools/build:rules.bzl", "tf_cc_library")
 
 tf_cc_library(
+    name = "equation",
+    srcs = ["equation.cc"],
+    hdrs = ["equation.h"],
+    visibility = ["//tensorflow/core:ops_users"],
+    deps = ["//tensorflow/core/framework:tensor"],
+)
+
+tf_cc_library(
     name = "linalg",
-    srcs = glob([
-        "*.cc",
-        "*.h",
-    ]),
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = ["equation.*"],
+    ),
     visibility = ["//tensorflow/core:ops_users"],
     deps = [
+        ":equation",
         "//tensorflow/core/batching:rules",
         "//tensorflow/core/kernels/cpu/elementwise:cast",
         "//tensorflow/core/kernels/cpu/gemm:matmul",

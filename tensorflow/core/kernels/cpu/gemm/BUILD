@@ -45,6 +45,13 @@ tf_cc_library(
 )
 
 tf_cc_library(
+    name = "labeled_product",
+    srcs = ["labeled_product.cc"],
+    hdrs = ["labeled_product.h"],
+    deps = [":engine"],
+)
+
+tf_cc_library(
     name = "test_support",
     testonly = True,
     hdrs = ["test_support.h"],

@@ -7,6 +7,7 @@ tf_cc_library(
     srcs = ["contraction.cc"],
     hdrs = ["contraction.h"],
     deps = [
+        "//tensorflow/core/kernels/cpu/gemm:labeled_product",
         "//tensorflow/core/kernels/cpu/gemm:matmul",
         "//tensorflow/core/kernels/cpu/movement",
         "//tensorflow/core/kernels/cpu/reduction:reduce",

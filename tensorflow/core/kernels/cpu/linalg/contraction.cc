@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "tensorflow/core/kernels/cpu/gemm/labeled_product.h"
 #include "tensorflow/core/kernels/cpu/gemm/matmul.h"
 #include "tensorflow/core/kernels/cpu/movement/strided_copy.h"
 #include "tensorflow/core/kernels/cpu/movement/transpose.h"
@@ -118,11 +119,30 @@ LabeledTensor MultiplyPair(const LabeledTensor& a, const LabeledTensor& b, const
   return {product.Reshaped(Permute(wanted.sizes, Positions(wanted.labels, labels))), labels};
 }
 
+// False if the operands would have to be rearranged first.
+template <typename T>
+bool MultiplyInPlace(std::span<const LabeledTensor> operands, const LabeledTensor& output) {
+  auto shape = [](const LabeledTensor& x) {
+    return gemm::LabeledShape{x.tensor.shape().dims(), x.labels};
+  };
+  const auto product =
+      gemm::LabeledProduct::Find(shape(operands[0]), shape(operands[1]), shape(output));
+  if (!product) return false;
+  const int right = product->right_operand();
+  product->Run(operands[1 - right].tensor.data<T>(), operands[right].tensor.data<T>(),
+               output.tensor.mutable_data<T>());
+  return true;
+}
+
 }  // namespace
 
 void Contract(std::span<const LabeledTensor> operands, const LabeledTensor& output) {
   const Tensor& result = output.tensor;
   if (result.size() == 0) return;
+  if (operands.size() == 2) {
+    if (result.dtype() == DType::kFloat32 && MultiplyInPlace<float>(operands, output)) return;
+    if (result.dtype() == DType::kFloat64 && MultiplyInPlace<double>(operands, output)) return;
+  }
   const Diagonal wanted(output);
   const bool has_terms = operands.front().tensor.size() > 0 && operands.back().tensor.size() > 0;
   if (!has_terms || !wanted.is_whole) std::memset(result.mutable_data(), 0, result.bytes());

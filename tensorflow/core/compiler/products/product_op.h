@@ -1,0 +1,26 @@
+// The op that stands in plans for a matrix product, with what surrounds it.
+#pragma once
+
+#include "tensorflow/core/compiler/rewriting.h"
+#include "tensorflow/core/kernels/cpu/gemm/labeled_product.h"
+
+namespace rillflow {
+
+// clamp(operands' product + bias + residual), in float32 or float64.
+struct FusedProduct {
+  Output operands[2];
+  gemm::LabeledProduct layout;
+  // Without a node if there is none.
+  Output bias, residual;
+  // The upper limit of a ReLU, or zero for no ReLU.
+  double limit = 0;
+};
+
+// Whether B is better kept packed between calls.
+bool PacksRight(Rewriter& rewriter, const FusedProduct& product, const Node& at);
+
+// For use while `at` is being replaced. `residual`, if given, stands for the product's own.
+Value ApplyProduct(Rewriter& rewriter, const FusedProduct& product, const Node& at,
+                   Value residual = {});
+
+}  // namespace rillflow
