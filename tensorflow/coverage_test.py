@@ -9,6 +9,9 @@ from tensorflow.python.testing.coverage import Coverage, code_of, public_functio
 
 # It runs only as the process ends. python/data/threads_test.py starts processes to check that.
 UNREACHABLE_OPS = {"_PauseDataWorkers"}
+# A row runs on one device. python/distribute/parallel_device tests these, and their gradients.
+PARALLEL_OPS = {"TPUReplicatedInput", "TPUReplicatedOutput"}
+PARALLEL_OPS |= {"CollectiveBcastRecv", "CollectiveBcastRecvV2"}
 
 
 @pytest.fixture(scope="module")
@@ -20,14 +23,14 @@ def coverage():
 
 
 def test_every_op_has_a_row(coverage):
-    missing = [op for op in _core.op_names() if op not in coverage.ops | UNREACHABLE_OPS]
+    reached = coverage.ops | UNREACHABLE_OPS | PARALLEL_OPS
+    missing = [op for op in _core.op_names() if op not in reached]
     assert not missing, "These need a Case or a recorded call: " + " ".join(missing)
 
 
 def test_every_gradient_is_checked(coverage):
-    missing = [
-        op for op in _core.op_names() if _core.has_gradient(op) and op not in coverage.gradients
-    ]
+    checked = coverage.gradients | PARALLEL_OPS
+    missing = [op for op in _core.op_names() if _core.has_gradient(op) and op not in checked]
     assert not missing, "No Case or recorded call differentiates these: " + " ".join(missing)
 
 

@@ -10,6 +10,12 @@ from tensorflow.python.devices.accelerators import set_memory_growth as set_memo
 from tensorflow.python.devices.accelerators import (
     tensor_float_32_execution_enabled as tensor_float_32_execution_enabled,
 )
+from tensorflow.python.devices.execution import (
+    get_synchronous_execution as get_synchronous_execution,
+)
+from tensorflow.python.devices.execution import (
+    set_synchronous_execution as set_synchronous_execution,
+)
 from tensorflow.python.devices.inventory import get_memory_info as get_memory_info
 from tensorflow.python.devices.inventory import get_memory_usage as get_memory_usage
 from tensorflow.python.devices.inventory import get_visible_devices as get_visible_devices

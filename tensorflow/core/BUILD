@@ -7,6 +7,7 @@ tf_cc_library(
     deps = [
         "//tensorflow/core/batching:vectorize",
         "//tensorflow/core/compiler:with_passes",
+        "//tensorflow/core/formats/dlpack",
         "//tensorflow/core/formats/graphs",
         "//tensorflow/core/kernels/cpu/simd:targets",
         "//tensorflow/core/runtime",

@@ -6,6 +6,8 @@ import types as _types
 from tensorflow.experimental import dlpack as dlpack
 from tensorflow.experimental import extension_type as extension_type
 from tensorflow.python.data.optional import Optional as Optional
+from tensorflow.python.devices.execution import async_clear_error as async_clear_error
+from tensorflow.python.devices.execution import async_scope as async_scope
 from tensorflow.python.extension.extension_type import (
     BatchableExtensionType as BatchableExtensionType,
 )

@@ -5,11 +5,13 @@
 #include <stdexcept>
 
 #include "tensorflow/core/runtime/context.h"
+#include "tensorflow/core/runtime/custom_devices.h"
 #include "tensorflow/core/runtime/gradients.h"
 #include "tensorflow/core/runtime/host_language.h"
 #include "tensorflow/core/runtime/op_log.h"
 #include "tensorflow/core/runtime/small_elementwise.h"
 #include "tensorflow/core/runtime/tape.h"
+#include "tensorflow/core/runtime/thread_options.h"
 #include "tensorflow/core/runtime/tracer.h"
 
 namespace rillflow {
@@ -25,8 +27,11 @@ Device& Place(const ThreadState& thread, const Context& context, const OpDef& op
   for (const Value& input : inputs) {
     Device* home = input.device();
     if (home == device || !home) continue;
-    if (home->is_custom()) return *home;
-    if (input.dtype() == DType::kResource && !device->is_custom()) device = home;
+    if (home->is_custom()) {
+      if (Device* custom = ChooseCustomDevice(thread.device, inputs)) return *custom;
+    } else if (input.dtype() == DType::kResource && !device->is_custom()) {
+      device = home;
+    }
   }
   if (device->uses_host_memory() || device->CanRun(op)) return *device;
   if (!context.soft_placement) Throw(Code::kNotFound, "there is no kernel for ", device->name());
@@ -72,6 +77,18 @@ bool IsLong(const KernelContext& kernel) {
   return outputs;
 }
 
+[[gnu::always_inline]] inline Values Run(Device& device, const OpDef& op, ValueSpan inputs,
+                                         const Attrs& attrs) {
+  if (op.has(kElementwise) && attrs.empty() && device.uses_host_memory()) {
+    if (Value result = TrySmallElementwise(op, inputs, device)) {
+      Values outputs;
+      outputs.push_back(std::move(result));
+      return outputs;
+    }
+  }
+  return RunKernel(device, op, inputs, attrs);
+}
+
 Values TraceOrRun(ThreadState& thread, const OpDef& op, ValueSpan inputs, const Attrs& attrs,
                   std::string_view name) {
   try {
@@ -82,14 +99,11 @@ Values TraceOrRun(ThreadState& thread, const OpDef& op, ValueSpan inputs, const 
       std::fputs(StrCat("Executing op ", op.name, " in device ", device.name(), "\n").c_str(),
                  stderr);
     }
-    if (op.has(kElementwise) && attrs.empty() && device.uses_host_memory()) {
-      if (Value result = TrySmallElementwise(op, inputs, device)) {
-        Values outputs;
-        outputs.push_back(std::move(result));
-        return outputs;
-      }
+    if (!device.is_custom()) [[likely]] {
+      if (thread_options.is_plain()) [[likely]]
+        return Run(device, op, inputs, attrs);
+      return RunUnderOptions(device, op, inputs, attrs);
     }
-    if (!device.is_custom()) return RunKernel(device, op, inputs, attrs);
     const ScopedAssignment<Device*> outside(thread.device, nullptr);
     const RecorderScope unrecorded;
     return static_cast<CustomDevice&>(device).Execute(op, inputs, attrs);
@@ -146,6 +160,10 @@ Values Dispatch(ThreadState& thread, const OpDef& op, ValueSpan inputs, const At
 
 }  // namespace
 
+Values RunNow(Device& device, const OpDef& op, ValueSpan inputs, const Attrs& attrs) {
+  return Run(device, op, inputs, attrs);
+}
+
 Values Apply(const OpDef& op, ValueSpan inputs, const Attrs& attrs, std::string_view name) {
   for (const Value& input : inputs) {
     if (!input) [[unlikely]]
@@ -169,6 +187,8 @@ Value Call(std::string_view op, ValueSpan inputs, const Attrs& attrs) {
 Value Constant(Tensor tensor, std::string_view name) {
   const ThreadState& thread = ThreadState::Get();
   if (thread.tracer) return thread.tracer->AddConstant(tensor, name);
+  if (thread.device && thread.device->is_custom()) [[unlikely]]
+    return Call("_EagerConst", {Value(std::move(tensor))});
   const bool in_host_scope = thread.device && thread.device->uses_host_memory();
   return Value(std::move(tensor), in_host_scope ? thread.device : nullptr);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tensorflow/core/runtime/custom_devices.h"
 #include "tensorflow/core/runtime/op_log.h"
 #include "tensorflow/core/runtime/tape.h"
 
@@ -163,6 +164,7 @@ Value Densify(const Gradient& gradient) {
 }
 
 Gradient AddGradients(std::span<const Gradient> gradients) {
+  const CustomScopeOf scope(gradients[0].values);
   if (gradients.size() == 1) return gradients[0];
   Values values;
   if (!std::ranges::all_of(gradients, &Gradient::is_sparse)) {

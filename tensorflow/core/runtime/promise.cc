@@ -5,8 +5,13 @@
 namespace rillflow {
 
 const Tensor& Promise::tensor() {
-  const BlockingRegion region;
-  return future_.get();
+  const BlockingRegion region(future_.wait_for(std::chrono::seconds(0)) !=
+                              std::future_status::ready);
+  try {
+    return future_.get();
+  } catch (const Error& error) {
+    throw Error(error);  // Each reader gets a copy, to which it may add.
+  }
 }
 
 }  // namespace rillflow

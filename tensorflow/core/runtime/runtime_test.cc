@@ -14,6 +14,9 @@ RF_OP_FAMILY(ForTests) {
   Op("Identity(x: T) -> y: T")
       .Cpu([](KernelContext& context) { context.set_output(0, context.input(0)); })
       .Grad(ForwardGradients);
+  Op("_EagerConst(x: T) -> y: T").Cpu([](KernelContext& context) {
+    context.set_output(0, context.input(0));
+  });
   Op("Double(x: T) -> y: T")
       .Types("T", DType::kFloat32)
       .Shape(ScalarOutputs)
@@ -82,7 +85,7 @@ TEST(Runtime, ACustomDeviceGetsTheOpsOfItsScopeAndOfItsValues) {
   const Value outside = Call("Quadruple", {inside});
   EXPECT_EQ(outside.device(), &device);
   EXPECT_EQ(Read(outside), 8);
-  EXPECT_EQ(device.log, "DoubleQuadruple");
+  EXPECT_EQ(device.log, "_EagerConstDoubleQuadruple");
 }
 
 // A backend with its own memory, and a kernel for only one op.

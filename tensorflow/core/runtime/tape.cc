@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "tensorflow/core/graph/graph.h"
+#include "tensorflow/core/runtime/custom_devices.h"
 
 namespace rillflow {
 namespace {
@@ -59,6 +60,7 @@ void Backpropagate(const RecordedOp& recorded, Accumulator& accumulator) {
   SmallVector<Gradient, 4> results(needed.size());
   GradContext context(recorded, upstream, needed, results);
   try {
+    const CustomScopeOf scope(recorded.outputs[0].value);
     ComputeGradient(context);
   } catch (Error& error) {
     error.Append(StrCat("\n  in the gradient of ", recorded.op->name));

@@ -36,7 +36,7 @@ Node& Tracer::Add(Node node, std::string_view name) {
   if (name.empty()) name = node.op->name.substr(node.op->name.starts_with('_'));
   if (thread.tracer == this && !name.ends_with('/')) node.name = thread.name_scope;
   node.name += name;
-  if (thread.device) node.device = thread.device->name();
+  if (thread.device && !thread.device->is_custom()) node.device = thread.device->name();
   node.origin = origin || !host_language.current_origin ? origin : host_language.current_origin();
   return graph_->Add(std::move(node));
 }

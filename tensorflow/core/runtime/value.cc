@@ -1,7 +1,7 @@
 #include "tensorflow/core/runtime/value.h"
 
 #include "tensorflow/core/graph/graph.h"
-#include "tensorflow/core/runtime/context.h"
+#include "tensorflow/core/runtime/custom_devices.h"
 
 namespace rillflow {
 
@@ -28,13 +28,15 @@ Value& Value::operator=(Value&&) noexcept = default;
 Value::~Value() = default;
 
 const Tensor* Value::constant() const {
-  return is_symbolic() ? output().info().constant() : &tensor();
+  if (is_symbolic()) return output().info().constant();
+  Payload* payload = Payload::Of(*this);
+  return payload ? payload->constant() : &tensor();
 }
 
 ValueInfo Value::info() const {
   if (is_symbolic()) return output().info();
-  if (device()->is_custom()) return TensorType{dtype(), shape()};
-  return ValueInfo::Like(tensor());
+  Payload* payload = Payload::Of(*this);
+  return payload ? payload->Info(dtype()) : ValueInfo::Like(tensor());
 }
 
 Deferred* Value::deferred() const {

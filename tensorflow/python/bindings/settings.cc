@@ -2,8 +2,9 @@
 #include "tensorflow/core/kernels/cpu/simd/targets.h"
 #include "tensorflow/core/platform/allocator.h"
 #include "tensorflow/core/platform/thread_pool.h"
-#include "tensorflow/core/runtime/context.h"
+#include "tensorflow/core/runtime/async_executor.h"
 #include "tensorflow/core/runtime/small_elementwise.h"
+#include "tensorflow/core/runtime/thread_options.h"
 #include "tensorflow/python/bindings/casters.h"
 
 namespace rillflow::python {
@@ -28,7 +29,14 @@ RF_BINDINGS(Settings) {
       .def_property_readonly("name", &Device::name)
       .def_property_readonly("type", &Device::type)
       .def_property_readonly("index", &Device::index);
-  module.def("devices", [&context] { return context.devices(); }, kBorrowed);
+  module.def(
+      "devices",
+      [&context] {
+        std::vector<Device*> devices = context.devices();
+        std::erase_if(devices, [](Device* device) { return device->is_custom(); });
+        return devices;
+      },
+      kBorrowed);
   module.def(
       "find_device", [&context](std::string_view name) { return context.FindDevice(name); },
       kBorrowed);
@@ -41,7 +49,10 @@ RF_BINDINGS(Settings) {
   module.def("name_scope", [] { return ThreadState::Get().name_scope; });
   module.def("set_name_scope",
              [](std::string scope) { ThreadState::Get().name_scope = std::move(scope); });
-  module.def("clear_kernel_states", ClearKernelStates);
+  module.def("clear_kernel_states", [] {
+    if (thread_options.executor) thread_options.executor->Drain();
+    ClearKernelStates();
+  });
   module.def("describe_object", [](const Value& value) {
     const Object* object = value.tensor().object_or_null();
     return object ? object->Describe() : ToString(value.tensor());

@@ -8,8 +8,8 @@ from tensorflow.python.bindings import _core
 from tensorflow.python.framework import errors
 from tensorflow.python.framework.device_spec import DeviceSpec
 
-_POLICIES = ("silent", "silent_for_int32", "warn", "explicit")
-_device_policy = "silent"
+# In the order of the runtime's numbers.
+_POLICIES = ("explicit", "warn", "silent", "silent_for_int32")
 
 
 def _resolve(name: str | None) -> Any:
@@ -84,13 +84,12 @@ def requested_device() -> str:
 
 
 def get_device_policy() -> str:
-    """What happens when an op's input is in another kind of memory than the op's device uses."""
-    return _device_policy
+    """What happens when an op's input is on another device than the op."""
+    return _POLICIES[_core.placement_policy()]
 
 
 def set_device_policy(device_policy: str | None) -> None:
-    """Sets the policy, or with None restores "silent". CPUs share memory, so none affects them."""
-    global _device_policy
+    """Sets whether this thread's ops copy such inputs, warn of them or fail. None is "silent"."""
     if device_policy not in (None, *_POLICIES):
         raise ValueError(f"The device policy must be one of {_POLICIES}, not {device_policy!r}.")
-    _device_policy = device_policy or "silent"
+    _core.set_placement_policy(_POLICIES.index(device_policy or "silent"))

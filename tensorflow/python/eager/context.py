@@ -5,6 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from tensorflow.python.bindings import _core
+from tensorflow.python.devices.execution import async_clear_error as async_clear_error
+from tensorflow.python.devices.execution import async_scope as async_scope
+from tensorflow.python.devices.execution import async_wait as async_wait
 from tensorflow.python.devices.placement import requested_device
 from tensorflow.python.framework.context import executing_eagerly as executing_eagerly
 from tensorflow.python.framework.device_spec import DeviceSpec
@@ -38,7 +41,3 @@ def context() -> Context:
 def eager_mode() -> Any:
     """Returns a block whose ops run at once, even while a graph is being built."""
     return _core.TraceScope(None)
-
-
-def async_wait() -> None:
-    """Returns once all ops have finished, which they have: each ends before its call does."""

@@ -125,17 +125,20 @@ class EagerTensor(Tensor):
 
     def _text(self, as_repr: bool) -> str:
         """The elements, as `repr` or `str` shows them."""
+        if (summary := _core.summarize_payload(self)) is not None:
+            return summary.decode(errors="replace")
         if not self.dtype.is_numpy_compatible:
             return f"<{_core.describe_object(self)}>"
         data = self._numpy_view()[()]
         text = repr(data if self.ndim else self._numpy_view().item()) if as_repr else str(data)
         return "\n" + text if "\n" in text else text
 
+    def _labelled_text(self) -> str:
+        is_array = self.dtype.is_numpy_compatible and _core.summarize_payload(self) is None
+        return f"{'numpy' if is_array else 'value'}={self._text(True)}"
+
     def __repr__(self) -> str:
-        label = "numpy" if self.dtype.is_numpy_compatible else "value"
-        return (
-            f"<tf.Tensor: shape={self.shape}, dtype={self.dtype.name}, {label}={self._text(True)}>"
-        )
+        return f"<tf.Tensor: shape={self.shape}, dtype={self.dtype.name}, {self._labelled_text()}>"
 
     def __str__(self) -> str:
         return f"tf.Tensor({self._text(False)}, shape={self.shape}, dtype={self.dtype.name})"

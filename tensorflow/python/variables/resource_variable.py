@@ -233,8 +233,9 @@ class ResourceVariable(Variable):
         if not isinstance(self._handle, EagerTensor) or not _core.executing_eagerly():
             return head + ">"
         with _core.TraceScope(None):
-            text = self.value()._text(True) if self.is_initialized() else "<uninitialized>"
-        return f"{head}, numpy={text}>"
+            has_value = _core.constant_value(raw.VarIsInitializedOp(self._handle))
+            text = self.value()._labelled_text() if has_value else "numpy=<uninitialized>"
+        return f"{head}, {text}>"
 
     def __copy__(self) -> ResourceVariable:
         return self

@@ -94,6 +94,8 @@ RF_OP_FAMILY(Identities) {
       .Batch(BatchForward);
   PassThrough("Identity(input: T) -> output: T").Grad(ForwardGradients);
   PassThrough("Snapshot(input: T) -> output: T").Grad(ForwardGradients);
+  // Hands a constant to the custom device of the scope.
+  PassThrough("_EagerConst(input: T) -> output: T").NoGrad();
   PassThrough("DeepCopy(x: T) -> y: T");
   PassThrough("GuaranteeConst(input: T) -> output: T")
       .Types("T", kPlainData | DType::kString | DType::kVariant)

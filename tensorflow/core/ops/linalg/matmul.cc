@@ -27,9 +27,9 @@ Flips Adjoints(const OpContext& context) {
 Shape ProductShape(const ShapeContext& context, Flips flips) {
   const Shape &a = context.shape(0), &b = context.shape(1);
   const int64_t columns = a.dim(flips.a ? -2 : -1), rows = b.dim(flips.b ? -1 : -2);
-  RF_REQUIRE(Compatible(columns, rows), "Matrix size-incompatible: the first operand has ", columns,
-             " columns but the second has ", rows, " rows (", a, flips.a ? " transposed" : "",
-             " times ", b, flips.b ? " transposed" : "", ")");
+  RF_REQUIRE(Compatible(columns, rows), "Matrix size-incompatible: In[0]: ", a, ", In[1]: ", b,
+             ". The first operand", flips.a ? ", transposed," : "", " has ", columns,
+             " columns but the second", flips.b ? ", transposed," : "", " has ", rows, " rows");
   return {a.dim(flips.a ? -1 : -2), b.dim(flips.b ? -2 : -1)};
 }
 

@@ -1,0 +1,1 @@
+"""A device that runs each op on several others."""
