@@ -63,6 +63,12 @@ class BlockCache {
       // The kernel would promise more than there is, and then end the process when it is touched.
       if (stats_.in_use + static_cast<int64_t>(request) > memory_limit_) ThrowOutOfMemory(request);
       Shrink(memory_limit_ / 2 - stats_.in_use - size.bytes);
+      // What a growing program left behind would add to its peak. A steady step does not grow, and
+      // the eighth keeps one that grows slowly from paying for fresh pages again and again.
+      if (const int64_t needed = stats_.in_use + size.bytes; needed > emptied_at_ / 8 * 9) {
+        emptied_at_ = needed;
+        Shrink(0);
+      }
       if (!(block = Fresh(size.bytes))) {
         Shrink(0);
         if (!(block = Fresh(size.bytes))) ThrowOutOfMemory(request);
@@ -136,6 +142,7 @@ class BlockCache {
   std::vector<FreeBlock> free_[61 * 8];
   MemoryStats stats_;
   uint64_t clock_ = 0;
+  int64_t emptied_at_ = 0;
 };
 
 }  // namespace

@@ -38,5 +38,17 @@ TEST(Allocator, CacheStaysBoundedOverManySizes) {
   EXPECT_EQ(GetMemoryStats().cached, 0);
 }
 
+TEST(Allocator, GrowthEmptiesTheCacheAndASteadyStepKeepsIt) {
+  const auto step = [] {
+    { Scratch<char> small(1 << 20); }
+    Scratch<char> large(96 << 20);
+    return GetMemoryStats().cached;
+  };
+  EXPECT_EQ(step(), 0);
+#ifndef __SANITIZE_ADDRESS__
+  EXPECT_EQ(step(), 1 << 20);
+#endif
+}
+
 }  // namespace
 }  // namespace rillflow
