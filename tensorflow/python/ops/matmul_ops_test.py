@@ -146,3 +146,15 @@ def test_bad_products(a, b, options, error, message):
 def test_bad_systems(matrix, rhs, message):
     with pytest.raises(tf.errors.InvalidArgumentError, match=message):
         tf.linalg.solve(matrix, rhs)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("sizes", [(4, 4, 4), (3, 3, 1), (1, 8, 2), (8, 0, 3), (2, 5, 3)], ids=str)
+@pytest.mark.parametrize("batches", [((999,), (999,)), ((), (7,)), ((7,), (1,)), ((2, 1), (3,))])
+def test_batches_of_tiny_matrices(dtype, sizes, batches):
+    generator = np.random.default_rng(0)
+    a = generator.integers(-9, 9, batches[0] + sizes[:2]).astype(dtype)
+    b = generator.integers(-9, 9, batches[1] + sizes[1:]).astype(dtype)
+    np.testing.assert_array_equal(tf.matmul(a, b), a @ b)
+    turned = tf.matmul(a.swapaxes(-1, -2), b.swapaxes(-1, -2), transpose_a=True, transpose_b=True)
+    np.testing.assert_array_equal(turned, a @ b)

@@ -36,6 +36,8 @@ tf_cc_library(
         "integer_product.cc",
         "integer_product.h",
         "matmul.cc",
+        "tiny_products.cc",
+        "tiny_products.h",
     ],
     hdrs = ["matmul.h"],
     deps = [

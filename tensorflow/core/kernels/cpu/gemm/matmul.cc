@@ -4,6 +4,7 @@
 
 #include "tensorflow/core/kernels/cpu/gemm/engine.h"
 #include "tensorflow/core/kernels/cpu/gemm/integer_product.h"
+#include "tensorflow/core/kernels/cpu/gemm/tiny_products.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
 namespace rillflow {
@@ -52,6 +53,19 @@ void MultiplyReal(const MatMulOperand& a, const MatMulOperand& b, const Tensor& 
   int64_t count = CountMatrices(output);
   // Against one shared matrix, a batch is a single taller product.
   if (!a.transpose && CountMatrices(b.tensor) == 1) left.rows *= std::exchange(count, 1);
+  const int64_t lefts = CountMatrices(a.tensor), rights = CountMatrices(b.tensor);
+  if (count > 1 && gemm::IsTiny(left.rows, left.columns, right.columns) &&
+      (lefts == 1 || lefts == count) && (rights == 1 || rights == count)) {
+    return gemm::MultiplyTiny<T>({{a.tensor.data<T>(), left.row_stride, left.column_stride},
+                                  {b.tensor.data<T>(), right.row_stride, right.column_stride},
+                                  lefts == 1 ? 0 : left.rows * left.columns,
+                                  rights == 1 ? 0 : right.rows * right.columns,
+                                  left.rows,
+                                  left.columns,
+                                  right.columns,
+                                  output.mutable_data<T>()},
+                                 count);
+  }
   gemm::MultiplyEach<T>(count, [&](int64_t i) -> gemm::Product<T> {
     return {
         {a.tensor.data<T>() + MatrixOffset(a.tensor, output, i), Nest(left.rows, left.row_stride),
