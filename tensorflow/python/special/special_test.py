@@ -155,3 +155,10 @@ def test_sobol_points_in_every_dimension():
     )
     with pytest.raises(tf.errors.InvalidArgumentError, match="at most 3667"):
         tf.math.sobol_sample(3668, 1)
+
+
+@pytest.mark.parametrize("name", ["i0e", "i1e"])
+def test_scaled_bessel_of_extreme_floats(name):
+    x = np.array([0, -1e-38, 1e4, -1e20, 3e38, np.inf, -np.inf, np.nan], np.float32)
+    want = getattr(sc, name)(x.astype(np.float64))
+    np.testing.assert_allclose(getattr(special, f"bessel_{name}")(x), want, rtol=2e-7, atol=1e-38)

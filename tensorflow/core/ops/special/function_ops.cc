@@ -112,8 +112,9 @@ RF_OP_FAMILY(GammaFunctions) {
 RF_OP_FAMILY(BesselFunctions) {
   Unary("BesselI0", FindLoop<BesselI0>, RF_SLOPE(Of("BesselI1", x)));
   Unary("BesselI1", FindLoop<BesselI1>, RF_SLOPE(Of("BesselI0", x) - Ratio(y, x, 0.5)));
-  Unary("BesselI0e", FindLoop<ScaledBesselI0>, RF_SLOPE(Of("BesselI1e", x) - Of("Sign", x) * y));
-  Unary("BesselI1e", FindLoop<ScaledBesselI1>,
+  Unary("BesselI0e", FindLoop<ScaledBesselI0, ScaledBesselI0OfFloats>,
+        RF_SLOPE(Of("BesselI1e", x) - Of("Sign", x) * y));
+  Unary("BesselI1e", FindLoop<ScaledBesselI1, ScaledBesselI1OfFloats>,
         RF_SLOPE(Of("BesselI0e", x) - Of("Sign", x) * y - Ratio(y, x, 0.5)));
   Unary("BesselJ0", FindLoop<BesselJ0>, RF_SLOPE(-Of("BesselJ1", x)));
   Unary("BesselJ1", FindLoop<BesselJ1>, RF_SLOPE(Of("BesselJ0", x) - Ratio(y, x, 0.5)));

@@ -10,6 +10,10 @@ namespace rillflow::special {
 
 void LogGammaOfFloats(const void* const* inputs, void* output, int64_t count, unsigned scalars);
 void DigammaOfFloats(const void* const* inputs, void* output, int64_t count, unsigned scalars);
+void ScaledBesselI0OfFloats(const void* const* inputs, void* output, int64_t count,
+                            unsigned scalars);
+void ScaledBesselI1OfFloats(const void* const* inputs, void* output, int64_t count,
+                            unsigned scalars);
 void InverseErfOfFloats(const void* const* inputs, void* output, int64_t count, unsigned scalars);
 void NormalQuantileOfFloats(const void* const* inputs, void* output, int64_t count,
                             unsigned scalars);

@@ -123,6 +123,37 @@ HWY_INLINE Floats NormalQuantile(Floats p) {
                                            IsWithinReach(rest), p);
 }
 
+// The scaled Bessel functions fall as 1 / sqrt(|x|). What remains is smooth in t, which maps all of
+// |x| to [-1, 1]. The polynomials interpolate that at Chebyshev's nodes, to within 1e-8.
+struct BesselArgument {
+  HWY_INLINE explicit BesselArgument(Doubles x)
+      : size(AtMost(hn::Abs(x), Splat(wide, 1e300))),
+        inverse(Splat(wide, 1) / (size + Splat(wide, 4))),
+        t((size - Splat(wide, 4)) * inverse) {}
+
+  Doubles size, inverse, t;
+};
+
+HWY_INLINE Doubles ScaledBesselI0(Doubles x) {
+  const BesselArgument a(x);
+  return hn::Sqrt(a.inverse) *
+         Polynomial(wide, a.t, 0.58548984886, -0.34650412012, 0.33000748955, -0.35714085555,
+                    0.34085102034, -0.18124136484, -0.068264513212, 0.14658466311, 0.026441640677,
+                    -0.11142783676, -0.045618703633, 0.084391113764, 0.070596932649,
+                    -0.054202427753, -0.0728991035, 0.025511497921, 0.048358403992,
+                    -0.0075273944404, -0.018682714269, 0.0010278648915, 0.0031908404461);
+}
+
+HWY_INLINE Doubles ScaledBesselI1(Doubles x) {
+  const BesselArgument a(x);
+  const Doubles rest = Polynomial(
+      wide, a.t, 1.011167446, -1.2494206028, 1.1403802247, -0.72720091231, 0.14563057129,
+      0.24859871458, -0.16573897342, -0.12873313098, 0.1058287168, 0.11543598971, -0.043330856208,
+      -0.11502226542, -0.015159193598, 0.093947334843, 0.047509261047, -0.054142455687,
+      -0.041960485304, 0.019055186567, 0.01858217464, -0.0030467195016, -0.0034377481965);
+  return hn::CopySign(a.size * a.inverse * hn::Sqrt(a.inverse) * rest, x);
+}
+
 // The last elements are padded, so that all go through the same instructions.
 template <auto kFunction, class D>
 void Map(D d, const float* input, float* output, int64_t count) {
@@ -147,6 +178,12 @@ void Map(D d, const float* input, float* output, int64_t count) {
 
 void MapLogGamma(const float* x, float* y, int64_t count) { Map<LogGamma>(wide, x, y, count); }
 void MapDigamma(const float* x, float* y, int64_t count) { Map<Digamma>(wide, x, y, count); }
+void MapScaledBesselI0(const float* x, float* y, int64_t count) {
+  Map<ScaledBesselI0>(wide, x, y, count);
+}
+void MapScaledBesselI1(const float* x, float* y, int64_t count) {
+  Map<ScaledBesselI1>(wide, x, y, count);
+}
 void MapInverseErf(const float* x, float* y, int64_t count) {
   Map<InverseErf>(narrow, x, y, count);
 }
@@ -172,6 +209,8 @@ namespace rillflow {
   }
 RF_DEFINE_LOOP(LogGamma)
 RF_DEFINE_LOOP(Digamma)
+RF_DEFINE_LOOP(ScaledBesselI0)
+RF_DEFINE_LOOP(ScaledBesselI1)
 RF_DEFINE_LOOP(InverseErf)
 RF_DEFINE_LOOP(NormalQuantile)
 
