@@ -69,3 +69,10 @@ def test_zeros_are_equal_and_nans_are_not():
 def test_bad_input(error, message, call):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.parametrize(("size", "count"), [(70_001, 3), (1 << 15, 1), (50_000, 300)])
+def test_partitions_keep_their_order_across_blocks(size, count):
+    labels = np.random.default_rng(0).integers(count, size=size, dtype=np.int32)
+    for number, part in enumerate(tf.dynamic_partition(np.arange(size), labels, count)):
+        np.testing.assert_array_equal(part, np.flatnonzero(labels == number))

@@ -1,11 +1,11 @@
 // Ops whose results have sizes that depend on the data.
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "tensorflow/core/kernels/cpu/movement/positions.h"
 #include "tensorflow/core/kernels/cpu/movement/rearrange.h"
 #include "tensorflow/core/ops/array/family.h"
+#include "tensorflow/core/platform/thread_pool.h"
 
 namespace rillflow {
 namespace {
@@ -79,16 +79,29 @@ void PartitionShape(ShapeContext& context) {
 
 void PartitionCpu(KernelContext& context) {
   const Tensor labels = RowNumbers(context.input(1), context.num_outputs(), "partitions");
-  const std::vector<int64_t> counts = CountOccurrences(labels, context.num_outputs());
-  std::vector<int64_t> ends(counts.size());
-  std::exclusive_scan(counts.begin(), counts.end(), ends.begin(), int64_t{0});
-  const Tensor order(DType::kInt64, {labels.size()});
-  for (int64_t row = 0; row < labels.size(); ++row) {
-    order.mutable_data<int64_t>()[ends[labels.data<int64_t>()[row]]++] = row;
+  // A counting sort of the row numbers, by blocks. `places` has a row of counts for each block,
+  // padded so that no two share a cache line.
+  const int64_t size = labels.size(), count = context.num_outputs(), stride = count + 8;
+  const int64_t block = std::max<int64_t>(1 << 14, stride), blocks = size / block + 1;
+  std::vector<int64_t> places(blocks * stride), starts(count + 1);
+  const auto for_each_row = [&](auto visit) {
+    ParallelTasks(blocks, [&](int64_t i) {
+      const int64_t* label = labels.data<int64_t>();
+      int64_t* own = &places[i * stride];
+      for (int64_t row = i * block, end = std::min(size, row + block); row < end; ++row) {
+        visit(row, own[label[row]]++);
+      }
+    });
+  };
+  for_each_row([](int64_t, int64_t) {});
+  for (int64_t part = 0, total = 0; part < count; starts[++part] = total) {
+    for (int64_t i = 0; i < blocks; ++i) total += std::exchange(places[i * stride + part], total);
   }
-  for (int i = 0; i < context.num_outputs(); ++i) {
-    OutputRows(context, i, context.input(0), labels.size(),
-               order.View(ends[i] - counts[i], {counts[i]}));
+  const Tensor order(DType::kInt64, {size});
+  for_each_row([rows = order.mutable_data<int64_t>()](int64_t row, int64_t at) { rows[at] = row; });
+  for (int i = 0; i < count; ++i) {
+    OutputRows(context, i, context.input(0), size,
+               order.View(starts[i], {starts[i + 1] - starts[i]}));
   }
 }
 
