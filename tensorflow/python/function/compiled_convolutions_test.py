@@ -199,15 +199,16 @@ def test_gradients_by_winograd(padding, value):
 @pytest.mark.parametrize(
     "window", [(2, 2, "VALID"), (2, 2, "SAME"), (3, 2, "SAME"), (2, 3, "VALID"), (3, 3, "SAME")]
 )
-def test_gradients_through_pooling(rectify, add, window):
+@pytest.mark.parametrize("height", [8, 9])
+def test_gradients_through_pooling(rectify, add, window, height):
     def stage(x, w, b):
         return tf.nn.max_pool2d(rectify(add(dense(x, w), b)), *window)
 
     # Whole numbers, so that there are ties and they break in the same way.
-    arguments = [np.round(normal(*shape)) for shape in [(3, 9, 11, 2), (3, 3, 2, 13), (13,)]]
+    arguments = [np.round(normal(*shape)) for shape in [(3, height, 10, 2), (3, 3, 2, 13), (13,)]]
     check(lambda *three: gradients(stage, *three), *arguments)
     plan = tf.function(gradients).experimental_get_plan(stage, *map(tf.constant, arguments))
-    assert not re.search(r"\[3,9,11,13\].* = fused", plan)
+    assert not re.search(r"\[3,.,10,13\].* = fused", plan)
 
 
 @pytest.mark.parametrize(
@@ -219,3 +220,51 @@ def test_pooling_skips_a_border_that_cannot_win(rectify, border, is_skipped):
     x = normal(2, 8, 9, 5)
     ops = check(lambda x: tf.nn.max_pool2d(tf.pad(rectify(x), amounts), 3, 2, "VALID"), x)
     assert ("Pad" not in ops) == is_skipped
+
+
+class Network:
+    """Has one of each op that can take a batch a few images at a time."""
+
+    def __init__(self):
+        self.filters = [weights(3, 3, 3, 24), weights(3, 3, 24, 1), weights(3, 3, 24, 24)]
+
+    def __call__(self, x, between=tf.identity):
+        first = between(tf.nn.relu(dense(x, self.filters[0])))
+        gate = tf.sigmoid(tf.reduce_mean(first, [1, 2]))
+        y = dense(depthwise(first, self.filters[1]), self.filters[2]) / 50.0 + first
+        y = tf.concat([y * tf.reshape(gate, [-1, 1, 1, 24]), x], -1)
+        return tf.nn.avg_pool2d(tf.pad(y, [[0, 0], [1, 0], [0, 1], [0, 0]]), 2, 2, "VALID")
+
+
+@pytest.mark.parametrize("batch, side", [(3, 105), (13, 45), (24, 30)])
+def test_a_large_batch_goes_in_groups(batch, side):
+    network, x = Network(), normal(batch, side, side, 3)
+    assert check(network, x)[0] == "_ByImages"
+    assert "_ByImages" not in check(network, x[:1])
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        lambda y: y - tf.reduce_mean(y, 0),
+        lambda y: y - tf.reduce_mean(y, [-4, 1], keepdims=True),
+        lambda y: y * tf.reduce_max(y, [1, 2]),
+        lambda y: y + tf.range(24.0)[:, None, None, None],
+        lambda y: tf.concat([y, y], 0)[3:27],
+        lambda y: tf.pad(y, [[1, 0], [0, 0], [0, 0], [0, 0]])[:-1],
+        lambda y: tf.raw_ops.Select(condition=np.arange(24) % 3 > 0, t=y, e=-y),
+    ],
+)
+def test_groups_do_not_cut_what_mixes_images(between):
+    network = Network()
+    check(lambda x: network(x, between), normal(24, 40, 24, 3))
+
+
+def test_groups_give_up_values_that_are_needed_later():
+    network = Network()
+
+    def both(x):
+        inner = []
+        return network(x, lambda y: inner.append(y) or y), inner[0]
+
+    check(both, normal(3, 105, 105, 3))

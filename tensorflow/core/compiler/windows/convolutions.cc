@@ -12,7 +12,7 @@ namespace {
 // A second copy of a large filter is not worth its memory if each weight meets so many pixels that
 // packing it takes a small share of the time.
 bool IsWorthKeeping(const Layer& layer) {
-  constexpr int64_t kLargeFilter = 1 << 17, kManyPixels = 1024;
+  constexpr int64_t kManyPixels = 1024;
   return layer.filter.num_elements() < kLargeFilter ||
          layer.windows.batch * layer.windows.output_pixels() < kManyPixels;
 }

@@ -64,12 +64,17 @@ struct BoundLayer : Object, Layer {
   int places[kOperands] = {};
 };
 
-const BoundLayer& LayerOf(const OpContext& context) {
-  return static_cast<const BoundLayer&>(context.attrs().Find(kLayerAttr)->as_object());
+const BoundLayer& LayerOf(const Attrs& attrs) {
+  return static_cast<const BoundLayer&>(attrs.Find(kLayerAttr)->as_object());
+}
+
+void LayerShape(ShapeContext& context) {
+  context.set_output_shape(0, LayerOf(context.attrs()).output);
+  context.output_shape(0)[0] = context.shape(0).dim(0);
 }
 
 void LayerCpu(KernelContext& context) {
-  const BoundLayer& layer = LayerOf(context);
+  const BoundLayer& layer = LayerOf(context.attrs());
   const float* input = context.input(0).data<float>();
   float* output = context.output().mutable_data<float>();
   gemm::Epilogue<float> epilogue = layer.epilogue;
@@ -77,27 +82,30 @@ void LayerCpu(KernelContext& context) {
   if (const Tensor* added = layer.Find(context, kResidual))
     epilogue.residual = added->data<float>();
 
+  if (layer.is_depthwise) {
+    cpu::Windows windows = layer.windows;
+    windows.batch = context.input(0).dim(0);
+    return cpu::DepthwiseConvolve(windows, layer.filter.dim(-1), input,
+                                  layer.ScaledFilter(context).data<float>(), output, epilogue);
+  }
+  ConvolutionShape shape = layer.shape;
+  shape.batch = context.input(0).dim(0);
   if (const Tensor* operand = layer.Find(context, kPacked)) {
     const auto& packed = static_cast<const PackedFilter&>(*operand->object_or_null());
     if (!packed.winograd) {
-      return Convolve<float>(layer.shape, input, nullptr, output, epilogue, packed.groups.data());
+      return Convolve<float>(shape, input, nullptr, output, epilogue, packed.groups.data());
     }
-    if (packed.winograd->Convolve(layer.shape, input, output, epilogue)) return;
-    return Convolve(layer.shape, input, layer.ScaledFilter(context).data<float>(), output,
-                    epilogue);
+    if (packed.winograd->Convolve(shape, input, output, epilogue)) return;
+  } else if (layer.tile) {
+    const cpu::WinogradFilter filter(shape, layer.tile, layer.ScaledFilter(context).data<float>(),
+                                     /*transposed=*/false);
+    if (filter.Convolve(shape, input, output, epilogue)) return;
   }
-  const Tensor filter = layer.ScaledFilter(context);
-  const float* weights = filter.data<float>();
-  if (layer.is_depthwise) {
-    cpu::DepthwiseConvolve(layer.windows, layer.filter.dim(-1), input, weights, output, epilogue);
-  } else if (!layer.tile || !cpu::WinogradFilter(layer.shape, layer.tile, weights, false)
-                                 .Convolve(layer.shape, input, output, epilogue)) {
-    Convolve(layer.shape, input, weights, output, epilogue);
-  }
+  Convolve(shape, input, layer.ScaledFilter(context).data<float>(), output, epilogue);
 }
 
 void InputGradientCpu(KernelContext& context) {
-  const BoundLayer& layer = LayerOf(context);
+  const BoundLayer& layer = LayerOf(context.attrs());
   const float *filter = context.input(0).data<float>(), *gradient = context.input(1).data<float>();
   float* result = context.output().mutable_data<float>();
   const ConvolutionShape transposed = cpu::TransposedShape(layer.shape);
@@ -108,7 +116,7 @@ void InputGradientCpu(KernelContext& context) {
 }
 
 void FilterGradientCpu(KernelContext& context) {
-  const BoundLayer& layer = LayerOf(context);
+  const BoundLayer& layer = LayerOf(context.attrs());
   const float *input = context.input(0).data<float>(), *gradient = context.input(1).data<float>();
   float* result = context.output().mutable_data<float>();
   if (!cpu::WinogradToFilter(layer.shape, layer.tile, input, gradient, result)) {
@@ -116,11 +124,16 @@ void FilterGradientCpu(KernelContext& context) {
   }
 }
 
-const OpDef& LayerOp(const char* name, void (*kernel)(KernelContext&)) {
-  return PlanOp(StrCat(name, "(operands: *Tin; shape: shape) -> output: float32"))
-      .Shape([](ShapeContext& context) {
-        context.set_output_shape(0, context.attr("shape").as_shape());
-      })
+const OpDef& LayerOp(const char* name) {
+  return PlanOp(StrCat(name, "(operands: *Tin) -> output: float32"))
+      .Shape(LayerShape)
+      .Cpu(LayerCpu);
+}
+
+const OpDef& GradientOp(const char* name, void (*kernel)(KernelContext&)) {
+  return PlanOp(
+             StrCat(name, "(operand: float32, gradient: float32; shape: shape) -> output: float32"))
+      .Shape(ShapeFromAttribute)
       .Cpu(kernel);
 }
 
@@ -141,9 +154,9 @@ Value PackFilter(const Layer& layer, const Value& filter) {
 
 Value ApplyLayer(const Layer& layer, const LayerOperands& operands) {
   // They differ in name alone, for those who read plans and profiles.
-  static const OpDef& direct = LayerOp("_Convolve", LayerCpu);
-  static const OpDef& winograd = LayerOp("_WinogradConvolve", LayerCpu);
-  static const OpDef& depthwise = LayerOp("_DepthwiseConvolve", LayerCpu);
+  static const OpDef& direct = LayerOp("_Convolve");
+  static const OpDef& winograd = LayerOp("_WinogradConvolve");
+  static const OpDef& depthwise = LayerOp("_DepthwiseConvolve");
   const auto bound = MakeRef<BoundLayer>(layer);
   const Value optional[kOperands] = {operands.filter, operands.scale, operands.packed,
                                      operands.bias, operands.residual};
@@ -154,12 +167,25 @@ Value ApplyLayer(const Layer& layer, const LayerOperands& operands) {
     inputs.push_back(optional[i]);
   }
   const OpDef& dense = layer.tile ? winograd : direct;
-  return Apply(layer.is_depthwise ? depthwise : dense, inputs,
-               {{"shape", layer.output}, {kLayerAttr, bound}})[0];
+  return Apply(layer.is_depthwise ? depthwise : dense, inputs, {{kLayerAttr, bound}})[0];
+}
+
+bool IsLightLayer(const Node& node) {
+  if (!node.attrs.Find(kLayerAttr)) return false;
+  const BoundLayer& layer = LayerOf(node.attrs);
+  return layer.filter.num_elements() < kLargeFilter && (!layer.tile || layer.places[kPacked]);
+}
+
+bool LayerInputHoldsImages(const Node& node, int input) {
+  return input == 0 || input == LayerOf(node.attrs).places[kResidual];
+}
+
+void ShapeFromAttribute(ShapeContext& context) {
+  context.set_output_shape(0, context.attr("shape").as_shape());
 }
 
 Value WinogradInputGradient(const Layer& layer, const Value& filter, const Value& gradient) {
-  static const OpDef& op = LayerOp("_WinogradInputGradient", InputGradientCpu);
+  static const OpDef& op = GradientOp("_WinogradInputGradient", InputGradientCpu);
   const cpu::Windows& windows = layer.windows;
   const Shape input = {windows.batch, windows.axes[1].input, windows.axes[2].input,
                        windows.channels};
@@ -168,7 +194,7 @@ Value WinogradInputGradient(const Layer& layer, const Value& filter, const Value
 }
 
 Value WinogradFilterGradient(const Layer& layer, const Value& input, const Value& gradient) {
-  static const OpDef& op = LayerOp("_WinogradFilterGradient", FilterGradientCpu);
+  static const OpDef& op = GradientOp("_WinogradFilterGradient", FilterGradientCpu);
   return Apply(op, {input, gradient},
                {{"shape", layer.filter}, {kLayerAttr, MakeRef<BoundLayer>(layer)}})[0];
 }

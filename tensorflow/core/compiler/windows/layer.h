@@ -1,11 +1,15 @@
 // Plan-only ops for a float32 convolution together with the work around it.
 #pragma once
 
+#include "tensorflow/core/graph/graph.h"
 #include "tensorflow/core/kernels/cpu/convolution/convolution.h"
 #include "tensorflow/core/kernels/cpu/nn/windows.h"
 #include "tensorflow/core/runtime/apply.h"
 
 namespace rillflow {
+
+// A filter of this many weights is costly to keep twice, or to read again for every few images.
+inline constexpr int64_t kLargeFilter = 200'000;
 
 // What is settled when compiling. No tensor is empty, and the channels are last.
 struct Layer {
@@ -35,6 +39,13 @@ struct LayerOperands {
 Value PackFilter(const Layer& layer, const Value& filter);
 
 Value ApplyLayer(const Layer& layer, const LayerOperands& operands);
+
+// Whether the node is a layer that spends little on its filter. It takes any number of images.
+bool IsLightLayer(const Node& node);
+bool LayerInputHoldsImages(const Node& node, int input);
+
+// The shape function of an op whose attribute `shape` is its output's.
+void ShapeFromAttribute(ShapeContext& context);
 
 // The gradients of a layer with a tile, given that of its sums.
 Value WinogradInputGradient(const Layer& layer, const Value& filter, const Value& gradient);

@@ -94,7 +94,8 @@ Tail::Tail(Rewriter& rewriter, const Node& convolution, std::unordered_set<const
     if (node->outputs.empty() || taken.contains(node)) break;
     const ValueInfo& result = node->outputs[0];
     if (result.dtype != DType::kFloat32 || result.shape.num_elements() != size ||
-        result.shape.is_scalar() || result.shape.dim(-1) != channels) {
+        result.shape.rank() < 2 || result.shape[0] != convolution.outputs[0].shape[0] ||
+        result.shape.dim(-1) != channels) {
       break;
     }
     const bool is_linear = !residual && !epilogue.clamp && !epilogue.activation;

@@ -25,6 +25,8 @@ tf_cc_library(
         "average_pooling.cc",
         "batch_norm.cc",
         "depthwise.cc",
+        "depthwise_3x3.cc",
+        "depthwise_3x3.h",
         "max_pooling.cc",
         "softmax.cc",
     ],

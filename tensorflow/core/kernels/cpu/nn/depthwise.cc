@@ -5,6 +5,7 @@
 
 #include "tensorflow/core/framework/shape.h"
 #include "tensorflow/core/kernels/cpu/nn/block_sums.h"
+#include "tensorflow/core/kernels/cpu/nn/depthwise_3x3.h"
 #include "tensorflow/core/platform/allocator.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
@@ -166,8 +167,11 @@ template <typename T>
 void DepthwiseConvolve(const Windows& windows, int64_t multiplier, const T* input, const T* filter,
                        T* output, const gemm::Epilogue<T>& epilogue) {
   RepeatedInput<T> repeated(windows, multiplier);
-  Convolve({repeated.windows(), WindowWalk::kForward}, repeated.Repeat(input), filter, output,
-           epilogue);
+  const T* source = repeated.Repeat(input);
+  if constexpr (std::is_same_v<T, float>) {
+    if (DepthwiseConvolve3x3(repeated.windows(), source, filter, output, epilogue)) return;
+  }
+  Convolve({repeated.windows(), WindowWalk::kForward}, source, filter, output, epilogue);
 }
 
 template <typename T>

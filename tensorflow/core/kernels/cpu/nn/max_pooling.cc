@@ -27,6 +27,8 @@ template <typename D, typename T>
 HWY_INLINE hn::Vec<D> WindowMaximum(D d, std::span<const Tap> taps, const T* source) {
   auto maximum = hn::LoadU(d, source + taps[0].source);
   auto has_nan = NanLanes(d, maximum);
+
+#pragma GCC unroll 3
   for (const Tap& tap : taps.subspan(1)) {
     const auto value = hn::LoadU(d, source + tap.source);
     maximum = hn::Max(value, maximum);
@@ -51,6 +53,13 @@ HWY_INLINE void ForEachWinner(D d, std::span<const Tap> taps, const T* source, c
 
 template <typename T>
 void MaximumOfRun(PixelRun run, const T* input, T* output) {
+  if (std::is_same_v<T, float> && run.taps.size() == 4) {
+    // A copy of known length stays in registers.
+    const Tap taps[] = {run.taps[0], run.taps[1], run.taps[2], run.taps[3]};
+    return ForEachPixelVector<T>(run, [&](auto d, int64_t source, int64_t target) HWY_ATTR {
+      hn::StoreU(WindowMaximum(d, taps, input + source), d, output + target);
+    });
+  }
   ForEachPixelVector<T>(run, [&](auto d, int64_t source, int64_t target) HWY_ATTR {
     hn::StoreU(WindowMaximum(d, run.taps, input + source), d, output + target);
   });
@@ -81,6 +90,29 @@ void AddToWinners(PixelRun run, const T* input, const T* output_gradient, T* inp
       T* sum = input_gradient + source + offset;
       hn::StoreU(hn::Add(hn::LoadU(d, sum), hn::IfThenElseZero(wins, gradient)), d, sum);
     });
+  });
+}
+
+// For windows of four pixels that do not overlap.
+template <typename T>
+void GiveToWinnersOfFour(PixelRun run, const T* input, const T* output_gradient,
+                         T* input_gradient) {
+  const int64_t a = run.taps[0].source, b = run.taps[1].source;
+  const int64_t c = run.taps[2].source, e = run.taps[3].source;
+  ForEachPixelVector<T>(run, [&](auto d, int64_t source, int64_t target) HWY_ATTR {
+    const auto load = [&](int64_t tap) HWY_ATTR { return hn::LoadU(d, input + source + tap); };
+    const auto prevails = [&](auto x, auto y)
+                              HWY_ATTR { return hn::Or(hn::Ge(x, y), NanLanes(d, x)); };
+    const auto share = [&](auto first_wins, auto gradient, int64_t first, int64_t second) HWY_ATTR {
+      hn::StoreU(hn::IfThenElseZero(first_wins, gradient), d, input_gradient + source + first);
+      hn::StoreU(hn::IfThenZeroElse(first_wins, gradient), d, input_gradient + source + second);
+    };
+    const auto a_wins = prevails(load(a), load(b)), c_wins = prevails(load(c), load(e));
+    const auto first_pair_wins = prevails(hn::IfThenElse(a_wins, load(a), load(b)),
+                                          hn::IfThenElse(c_wins, load(c), load(e)));
+    const auto gradient = hn::LoadU(d, output_gradient + target);
+    share(a_wins, hn::IfThenElseZero(first_pair_wins, gradient), a, b);
+    share(c_wins, hn::IfThenZeroElse(first_pair_wins, gradient), c, e);
   });
 }
 
@@ -123,15 +155,25 @@ template <typename T>
 void MaxPoolGradient(const Windows& windows, const T* input, const T* output_gradient,
                      T* input_gradient) {
   HWY_EXPORT_T(Table, AddToWinners<T>);
+  HWY_EXPORT_T(TableOfFour, GiveToWinnersOfFour<T>);
+  bool is_apart = true, covers_all = true;
+  for (const WindowAxis& axis : windows.axes) {
+    is_apart &= axis.size <= axis.stride && axis.dilation == 1;
+    covers_all &=
+        axis.size == axis.stride && axis.pad_before == 0 && axis.output * axis.size == axis.input;
+  }
+  const bool overwrites_all = is_apart && covers_all && windows.window_pixels() == 4;
   const WindowWalk walk(windows, WindowWalk::kForward);
   const int64_t image_size = windows.input_pixels() * windows.channels;
   const int64_t rows = walk.rows_per_image();
   // Windows may overlap, so one thread takes a whole image.
   ParallelFor(windows.batch, GrainForCost(2 * image_size), [&](int64_t begin, int64_t end) {
     for (int64_t image = begin; image < end; ++image) {
-      std::fill_n(input_gradient + image * image_size, image_size, T{0});
+      if (!overwrites_all) std::fill_n(input_gradient + image * image_size, image_size, T{0});
       walk.VisitRows(image * rows, (image + 1) * rows, [&](const PixelRun& run) {
-        HWY_DYNAMIC_DISPATCH_T(Table)(run, input, output_gradient, input_gradient);
+        const auto spread = is_apart && run.taps.size() == 4 ? HWY_DYNAMIC_POINTER_T(TableOfFour)
+                                                             : HWY_DYNAMIC_POINTER_T(Table);
+        spread(run, input, output_gradient, input_gradient);
       });
     }
   });

@@ -29,13 +29,15 @@ class KernelTest : public testing::Test {
     return values;
   }
 
-  Windows RandomWindows(bool dilated) {
+  // Half of them are squares of side `common`, which have kernels of their own.
+  Windows RandomWindows(bool dilated, int64_t common) {
+    const bool is_common = Between(0, 1);
     Windows windows{.batch = Between(1, 5), .channels = Between(1, 37)};
-    for (int i = Between(0, 2); i < Windows::kAxes; ++i) {
+    for (int i = is_common ? 1 : Between(0, 2); i < Windows::kAxes; ++i) {
       WindowAxis& axis = windows.axes[i];
-      axis.size = Between(1, 4);
-      axis.stride = Between(1, 4);
-      axis.dilation = dilated ? Between(1, 4) : 1;
+      axis.size = is_common ? common : Between(1, 4);
+      axis.stride = Between(1, is_common ? 2 : 4);
+      axis.dilation = dilated && !is_common ? Between(1, 4) : 1;
       const int64_t extent = (axis.size - 1) * axis.dilation + 1;
       axis.pad_before = Between(0, dilated ? extent + 1 : extent - 1);
       axis.pad_after = Between(0, extent - 1);
@@ -90,7 +92,7 @@ std::vector<Member> WindowOf(const Windows& windows, int64_t output) {
 
 TEST_F(KernelTest, Pooling) {
   for (int round = 0; round < 40; ++round) {
-    const Windows windows = RandomWindows(false);
+    const Windows windows = RandomWindows(false, 2);
     const int64_t channels = windows.channels, outputs = windows.batch * windows.output_pixels();
     // Few levels, so that there are ties.
     const Floats x = Noise(windows.batch * windows.input_pixels() * channels, 5);
@@ -124,7 +126,7 @@ TEST_F(KernelTest, Pooling) {
 
 TEST_F(KernelTest, Depthwise) {
   for (int round = 0; round < 40; ++round) {
-    const Windows windows = RandomWindows(true);
+    const Windows windows = RandomWindows(true, 3);
     const int64_t multiplier = Between(1, 3), width = windows.channels * multiplier;
     const int64_t outputs = windows.batch * windows.output_pixels();
     const Floats x = Noise(windows.batch * windows.input_pixels() * windows.channels);
