@@ -6,9 +6,11 @@ tf_cc_library(
     hdrs = glob(["*.h"]),
     visibility = ["//tensorflow/core:compiler_users"],
     deps = [
+        "//tensorflow/core/compiler/machine_code",
         "//tensorflow/core/kernels/cpu/elementwise:cast",
-        "//tensorflow/core/kernels/cpu/elementwise:chain",
         "//tensorflow/core/kernels/cpu/elementwise:formula",
+        "//tensorflow/core/kernels/cpu/nn",
+        "//tensorflow/core/kernels/cpu/reduction:reduce",
         "//tensorflow/core/runtime:executor",
     ],
 )

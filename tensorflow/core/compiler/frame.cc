@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tensorflow/core/compiler/variable_updates.h"
 #include "tensorflow/core/runtime/op_log.h"
 
 namespace rillflow {
@@ -25,7 +26,8 @@ Frame::Frame(const Plan& plan)
   for (int i = 0; i < slots_.size(); ++i) slots_[i] = plan.slots[i].constant;
   for (int i = 0; i < kernels_.size(); ++i) {
     const Step& step = plan.steps[i];
-    addresses_.resize(std::max(addresses_.size(), step.inputs.size() + step.outputs.size()));
+    addresses_.resize(std::max(addresses_.size(),
+                               step.inputs.size() + step.outputs.size() + step.updates.size()));
     if (!step.node) continue;
     for (int slot : step.inputs) kernels_[i].inputs.push_back(&slots_[slot]);
   }
@@ -46,10 +48,11 @@ void Frame::RunProgram(const Step& step) {
   for (int slot : step.inputs) *next++ = slots_[slot].mutable_data();
   for (int index : step.outputs) {
     const Slot& slot = plan_.slots[index];
-    if (!slot.in_arena()) slots_[index] = Tensor(slot.dtype, slot.shape);
+    if (!slots_[index]) slots_[index] = Tensor(slot.dtype, slot.shape);
     *next++ = slots_[index].mutable_data();
   }
-  step.program->Run(addresses_.data());
+  step.updates.empty() ? step.program->Run(addresses_.data())
+                       : RunUpdates(step, slots_, addresses_.data());
 }
 
 // A kernel may ignore the memory that it was given and return a view of an input, which must not
@@ -78,7 +81,7 @@ void Frame::RunKernel(const Step& step, KernelState& state) {
     const std::span<Tensor> results = state.context->results();
     for (int i = 0; i < results.size(); ++i) {
       const int index = step.outputs[i];
-      if (!plan_.slots[index].in_arena() || results[i].data() == slots_[index].data()) continue;
+      if (!slots_[index] || results[i].data() == slots_[index].data()) continue;
       if (state.context->output_shape(i) == slots_[index].shape()) results[i] = slots_[index];
     }
     state.context->Run();
@@ -91,6 +94,22 @@ void Frame::RunKernel(const Step& step, KernelState& state) {
 }
 
 void Frame::Run(TensorPointers inputs, std::span<Tensor> outputs) {
+  VariablesFit(plan_, inputs) ? RunSteps(inputs, outputs)
+                              : InterpretFunction(*plan_.function, inputs, outputs);
+}
+
+void Frame::RunInto(TensorPointers inputs, std::span<Tensor> outputs) {
+  if (!VariablesFit(plan_, inputs)) return InterpretFunction(*plan_.function, inputs, outputs);
+  for (int i = 0; i < outputs.size(); ++i) {
+    const Slot& slot = plan_.slots[plan_.outputs[i]];
+    if (!slot.constant && outputs[i].dtype() == slot.dtype && outputs[i].shape() == slot.shape) {
+      slots_[plan_.outputs[i]] = outputs[i];
+    }
+  }
+  RunSteps(inputs, outputs);
+}
+
+void Frame::RunSteps(TensorPointers inputs, std::span<Tensor> outputs) {
   if (!arena_ && plan_.arena_bytes > 0) BindArena();
   for (int i = 0; i < inputs.size(); ++i) slots_[i] = *inputs[i];
   for (int i = 0; i < kernels_.size(); ++i) {

@@ -19,6 +19,9 @@ class Frame {
 
   // The inputs must fit the shapes that the plan was compiled for.
   void Run(TensorPointers inputs, std::span<Tensor> outputs);
+  // The same, but an output that arrives as a tensor of the right type, which no input overlaps, is
+  // offered to the step that makes it. The result may lie elsewhere all the same.
+  void RunInto(TensorPointers inputs, std::span<Tensor> outputs);
 
  private:
   struct KernelState {
@@ -27,6 +30,7 @@ class Frame {
   };
 
   void BindArena();
+  void RunSteps(TensorPointers inputs, std::span<Tensor> outputs);
   void RunProgram(const Step& step);
   void RunKernel(const Step& step, KernelState& state);
   void Collect(const Step& step, int index, Tensor& result);

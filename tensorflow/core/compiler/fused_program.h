@@ -1,28 +1,43 @@
-// Elementwise ops of one shape, run together over cache-sized blocks with the loops that eager
-// mode uses. Intermediates live in a few registers of one block each.
+// Ops that each make a row of their result from the same row of their operands, run together over
+// cache-sized tiles of rows. Intermediates live in a few registers of one tile each.
 #pragma once
 
 #include <span>
 #include <vector>
 
-#include "tensorflow/core/graph/graph.h"
+#include "tensorflow/core/compiler/fused_stages.h"
 
 namespace rillflow {
 
-// One op of a program. Values are numbered: the program's inputs, then the result of each op.
-struct FusedOp {
+// What an op does within a program.
+struct FusedWork {
+  enum Kind { kElementwise, kRowReduction, kColumnReduction, kSoftmax, kLogSoftmax };
+
+  Kind kind = kElementwise;
+  Loop loop = nullptr;
+  // The same as the loop, if there is machine code for it.
+  std::optional<machine_code::Operation> operation;
+  Reducer reducer = Reducer::kSum;
+};
+
+// Values are numbered: the program's inputs, then the result of each op.
+struct FusedOperand {
+  int value;
+  // As this op sees it, which a view may have changed.
+  const TensorType* type;
+};
+
+struct FusedOp : FusedWork {
   const Node* node;
-  Loop loop;
-  SmallVector<int, 3> operands;
-  DType dtype;
-  // For a chain of basic operations: its LinkBits.
-  unsigned links = 0;
+  SmallVector<FusedOperand, 3> operands;
+  const TensorType* type;
 };
 
 class FusedProgram {
  public:
-  // Each input broadcasts to `shape`, which is known and not empty. `outputs` are distinct results.
-  FusedProgram(const Shape& shape, std::span<const TensorType> inputs, std::vector<FusedOp> ops,
+  // `rows` divides the size of each result but a column reduction's, which no op may read. A result
+  // is broadcast only along its rows. `outputs` are distinct results.
+  FusedProgram(int64_t rows, int num_inputs, std::span<const FusedOp> ops,
                std::span<const int> outputs);
 
   // `data` has the address of each input and then of each output.
@@ -32,45 +47,44 @@ class FusedProgram {
   bool CanOverwrite(int output, int input) const;
 
   // The ops' names, in order.
-  std::string Describe() const { return StrJoin(names_, " "); }
+  std::string Describe() const;
 
  private:
-  // How to read a broadcast input: the sizes and strides of the merged axes, innermost first.
-  struct Spread {
-    Dims sizes, strides;
-    int element_size;
+  friend class StagePlanner;
+
+  // An input or an output.
+  struct Port {
+    // Zero unless the rows are read or written whole, and in no other way.
+    int64_t row_bytes = 0;
+    int element_size = 0;
+    // The last stage that reads an input, and the one that writes an output.
+    int moment = -1;
+  };
+  struct ColumnReduction {
+    int port;
+    Reducer reducer;
+    DType dtype;
+    int64_t width;
   };
 
-  // Places are numbered: the inputs, the outputs, then the registers.
-  struct Instruction {
-    const Node* node;
-    // Null to spread the one operand over a register.
-    Loop loop;
-    SmallVector<int, 3> operands;
-    int result;
-    unsigned scalars;
-    int spread;
-  };
-
-  static Spread SpreadOf(const Shape& shape, const TensorType& input);
-  static void Load(const Spread& spread, const char* from, int64_t begin, int64_t count, char* to);
-  void Prefetch(void* const* data, int64_t begin, int64_t count) const;
+  void ChooseTiles(int64_t widest_row_bytes, int64_t cost_of_row);
+  void Prefetch(const Tile& tile, int64_t end_row, int share) const;
   void RunRange(void* const* data, int64_t begin, int64_t end) const;
+  void RunTiles(void* const* data) const;
 
-  int64_t size_;
+  int64_t rows_;
   int num_inputs_;
-  int64_t block_;
-  int64_t register_bytes_;
+  std::vector<const Node*> nodes_;
+  std::vector<Port> ports_;
+  std::vector<Stage> stages_;
+  // The node to blame if each stage fails.
+  std::vector<const Node*> stage_nodes_;
+  std::vector<ColumnReduction> column_reductions_;
   int num_registers_ = 0;
-  // How many elements of the next block each instruction prefetches.
-  int64_t prefetch_step_ = 0;
-  std::vector<Instruction> instructions_;
-  std::vector<std::string_view> names_;
-  std::vector<Spread> spreads_;
-  // For each input and output: the bytes per element, or zero if it is broadcast.
-  std::vector<int> strides_;
-  // For each input the last instruction that reads it, and for each output the one that writes it.
-  std::vector<int> moments_;
+  int64_t register_bytes_ = 0;
+  int64_t tile_rows_ = 0;
+  int64_t grain_ = 0;
+  bool prefetches_ = false;
 };
 
 }  // namespace rillflow

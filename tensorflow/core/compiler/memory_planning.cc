@@ -93,6 +93,7 @@ class MemoryPlanner {
     }
     for (int moment = 0; moment < end_; ++moment) {
       PlaceOutputs(plan_.steps[moment], moment);
+      FindLastReads(plan_.steps[moment], moment);
       for (int slot : dying[moment]) {
         if (!uses_[slot].is_inherited)
           arena_.Give(plan_.slots[slot].offset, ArenaBytes(plan_.slots[slot]));
@@ -119,6 +120,8 @@ class MemoryPlanner {
     bool fits_arena = false;
     // Whether an output has taken over its memory.
     bool is_inherited = false;
+    // The slot of the variable that it is a read of, or -1.
+    int variable = -1;
   };
 
   void FindLifetimes() {
@@ -139,6 +142,8 @@ class MemoryPlanner {
         } else {
           uses_[slot].fits_arena = is_plain && ArenaBytes(plan_.slots[slot]) > 0;
         }
+        if (step.node && step.node->op->name == "ReadVariableOp")
+          uses_[slot].variable = step.inputs[0];
         touch(slot, moment, false);
       }
     }
@@ -160,6 +165,20 @@ class MemoryPlanner {
       }
     }
     return spare;
+  }
+
+  void FindLastReads(Step& step, int moment) const {
+    int output = step.outputs.size();
+    for (Update& update : step.updates) {
+      for (int i = 0; i < step.inputs.size(); ++i) {
+        const Use& use = uses_[step.inputs[i]];
+        if (uses_[use.owner].variable == step.inputs[update.variable] && use.last == moment &&
+            step.program->CanOverwrite(output, i)) {
+          update.last_reads.push_back(i);
+        }
+      }
+      ++output;
+    }
   }
 
   void PlaceOutputs(const Step& step, int moment) {

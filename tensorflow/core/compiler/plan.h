@@ -19,12 +19,22 @@ struct Slot : TensorType {
   int64_t offset = -1;
 };
 
+// A variable that a fused program writes. The numbers are places among the step's inputs.
+struct Update {
+  // The handle, in whose place the program reads the old value.
+  int variable;
+  // The earlier reads of it that nothing needs afterwards, and that the new value may overwrite.
+  std::vector<int> last_reads;
+};
+
 // Runs either one node's kernel or a fused program.
 struct Step {
   const Node* node = nullptr;
   std::unique_ptr<FusedProgram> program;
   std::vector<int> inputs;
   std::vector<int> outputs;
+  // The program's outputs after those.
+  std::vector<Update> updates;
   // The slots outside the arena that no later step reads.
   std::vector<int> expired;
   // Whether the node's shape function would decide the same on every run, and so runs only once.
@@ -41,6 +51,8 @@ struct Plan {
   // The slots outside the arena that are still full after the last step.
   std::vector<int> expired;
   int64_t arena_bytes = 0;
+  // The inputs that the order of the steps takes for different variables, each with a value.
+  std::vector<int> distinct_variables;
 };
 
 // Takes time linear in the graph. The shapes may be partial. Throws if an op rejects them.

@@ -1,40 +1,24 @@
-// Turns nodes into steps, gathering elementwise nodes of one shape into fused programs.
+// Turns nodes into steps, gathering those that work row by row into fused programs.
 //
 // Such a node joins the open groups that make its operands. A group is closed, and becomes a step,
 // just before anything outside it needs one of its values. So an open group reads only finished
 // values, and merging two cannot make a cycle.
+//
+// A write to a variable joins the group that makes its value, and so do later reads of it. Such
+// writes wait only past steps that can neither see them nor fail.
 #include <algorithm>
+#include <deque>
+#include <set>
 #include <unordered_map>
 
+#include "tensorflow/core/compiler/fusion_roles.h"
 #include "tensorflow/core/compiler/plan.h"
-#include "tensorflow/core/compiler/specialize.h"
 
 namespace rillflow {
 namespace {
 
-bool IsStaticData(const TensorType& type) {
-  return kPlainData.contains(type.dtype) && type.shape.num_elements() > 0;
-}
-
-LoopStep FindLoop(const Node& node) {
-  if (!node.op->find_loop || node.outputs.size() != 1 || !IsStaticData(node.outputs[0])) return {};
-  SmallVector<const ValueInfo*, 4> inputs;
-  for (Output input : node.inputs) {
-    if (!IsStaticData(input.info())) return {};
-    inputs.push_back(&input.info());
-  }
-  return node.op->find_loop(ShapeContext(*node.op, node.attrs, inputs));
-}
-
-// A fused program broadcasts as it reads, so it needs no broadcast copy of an operand.
-Output BeforeBroadcast(Output value) {
-  for (int side; (side = BroadcastSource(*value.node->op)) >= 0;) {
-    const Output source = value.node->inputs[side], sizes = value.node->inputs[1 - side];
-    if (!IsStaticData(source.info()) || !sizes.info().constant()) break;
-    value = source;
-  }
-  return value;
-}
+// A step holds the lock of each variable that it writes.
+constexpr int kMostWaitingWrites = 24;
 
 // Shape functions read only shapes, integers and what resources hold.
 bool IsSettled(const Node& node) {
@@ -56,46 +40,68 @@ class Scheduler {
     for (Output input : function_.inputs()) SlotOf(input);
     FindLiveNodes();
     for (const Node* node : function_.nodes()) {
-      Item& item = items_[node->index];
-      if (!item.is_live ||
-          (node->inputs.empty() && !node->outputs.empty() && node->outputs[0].constant()))
-        continue;
-      item.loop.loop ? Join(*node) : AddKernelStep(*node);
+      const bool is_constant =
+          node->inputs.empty() && !node->outputs.empty() && node->outputs[0].constant();
+      if (items_[node->index].is_live && !is_constant) Add(*node);
     }
+    CloseWrites();
     for (Output output : function_.outputs()) {
-      Close(output);
+      Close(output.node->index);
       plan_.outputs.push_back(SlotOf(output));
     }
+    plan_.distinct_variables.assign(distinct_variables_.begin(), distinct_variables_.end());
   }
 
  private:
+  struct Group {
+    std::vector<int> members;
+    // Zero while all members are elementwise, and so of one size.
+    int64_t rows = 0;
+    bool may_fail = false;
+    // How many nodes that might yet join it use its values.
+    int awaited_uses = 0;
+  };
+
   // What is known of a node.
   struct Item {
     bool is_live = false;
+    // By the function's outputs, and by nodes outside its group.
     int uses = 0;
-    LoopStep loop;
-    SmallVector<Output, 3> operands;
+    FusionRole role;
     int first_slot = -1;
-    // The node that lists this one's group, while that is open.
+    // The node that holds this one's group, while that is open.
     int leader = -1;
-    std::vector<int> members;
+    Group group;
+    // The member that computes its value: itself, unless it is a view or a read.
+    int maker = -1;
+    // Its number in its program.
+    int value = -1;
   };
 
+  Node& NodeAt(int index) const { return function_.graph()->node(index); }
+  Item& ItemOf(Output value) { return items_[value.node->index]; }
+  Group* GroupOf(Output value) {
+    return ItemOf(value).leader < 0 ? nullptr : &items_[ItemOf(value).leader].group;
+  }
+
   void FindLiveNodes() {
-    auto use = [&](Output value) {
-      items_[value.node->index].is_live = true;
-      ++items_[value.node->index].uses;
-    };
+    const bool has_machine_code = machine_code::IsAvailable();
+    auto use = [&](Output value) { ItemOf(value).is_live = true, ++ItemOf(value).uses; };
     std::ranges::for_each(function_.outputs(), use);
     for (int i = function_.nodes().size() - 1; i >= 0; --i) {
       const Node& node = *function_.nodes()[i];
       Item& item = items_[node.index];
       item.is_live |= HasSideEffects(node);
       if (!item.is_live) continue;
-      item.loop = FindLoop(node);
-      for (Output input : node.inputs)
-        item.operands.push_back(item.loop.loop ? BeforeBroadcast(input) : input);
-      std::ranges::for_each(item.operands, use);
+      item.role = FindFusionRole(node, has_machine_code);
+      // Only the function's inputs have slots so far, and a call can tell only those variables
+      // apart.
+      if (item.role.is_on_variable() && ItemOf(node.inputs[0]).first_slot < 0) item.role = {};
+      if (item.role.kind == FusionRole::kComputes && item.role.rows == 0) {
+        std::ranges::for_each(item.role.operands, use);
+      } else {
+        std::ranges::for_each(node.inputs, use);
+      }
     }
   }
 
@@ -105,7 +111,7 @@ class Scheduler {
   }
 
   int SlotOf(Output value) {
-    int& first = items_[value.node->index].first_slot;
+    int& first = ItemOf(value).first_slot;
     if (first < 0) {
       first = plan_.slots.size();
       for (const ValueInfo& info : value.node->outputs) {
@@ -115,10 +121,28 @@ class Scheduler {
     return first + value.index;
   }
 
+  void Add(const Node& node) {
+    const FusionRole& role = items_[node.index].role;
+    switch (role.kind) {
+      case FusionRole::kComputes:
+        return AddComputation(node);
+      case FusionRole::kViews:
+        return GroupOf(node.inputs[0]) ? Join(node, ItemOf(node.inputs[0]).maker)
+                                       : AddKernelStep(node);
+      case FusionRole::kReadsVariable:
+        return AddRead(node);
+      case FusionRole::kWritesVariable:
+        return AddWrite(node);
+      case FusionRole::kNone:
+        CloseWrites();
+        return AddKernelStep(node);
+    }
+  }
+
   void AddKernelStep(const Node& node) {
     Step step{.node = &node, .is_settled = IsSettled(node)};
     for (Output input : node.inputs) {
-      Close(input);
+      Close(input.node->index);
       step.inputs.push_back(SlotOf(input));
     }
     for (int i = 0; i < node.outputs.size(); ++i)
@@ -126,83 +150,188 @@ class Scheduler {
     plan_.steps.push_back(std::move(step));
   }
 
-  Node& NodeAt(int index) const { return function_.graph()->node(index); }
-
-  void Join(const Node& node) {
-    Item& item = items_[node.index];
-    for (Output operand : item.operands) {
-      if (operand.info().shape != node.outputs[0].shape) Close(operand);
-    }
-    item.leader = node.index;
-    item.members = {node.index};
-    for (Output operand : item.operands) {
-      int from = items_[operand.node->index].leader, into = item.leader;
-      if (from < 0 || from == into) continue;
-      if (items_[from].members.size() > items_[into].members.size()) std::swap(from, into);
-      for (int member : std::exchange(items_[from].members, {})) {
-        items_[member].leader = into;
-        items_[into].members.push_back(member);
-      }
-    }
+  // A column's result is ready only after the last tile.
+  bool IsLate(int member) const {
+    return items_[items_[member].maker].role.work.kind == FusedWork::kColumnReduction;
   }
 
-  // Makes a step of the open group that computes `value`, if there is one.
-  void Close(Output value) {
-    const int leader = items_[value.node->index].leader;
+  // Whether a node can take an operand of an open group tile by tile.
+  bool CanReadInTiles(const Node& node, Output operand) {
+    if (IsLate(operand.node->index)) return false;
+    const Shape &from = operand.info().shape, &to = node.outputs[0].shape;
+    const int64_t size = from.num_elements();
+    if (items_[node.index].role.rows > 0 || size == to.num_elements()) return true;
+    return size == GroupOf(operand)->rows && to.num_elements() / size <= kLongestFusedRow &&
+           Spread::Of(from, to).is_along_rows();
+  }
+
+  void AddComputation(const Node& node) {
+    const FusionRole& role = items_[node.index].role;
+    if (role.may_fail) CloseWrites();
+    for (Output operand : role.operands) {
+      if (GroupOf(operand) && !CanReadInTiles(node, operand)) Close(operand.node->index);
+    }
+    int64_t rows = role.rows;
+    for (Output operand : role.operands) {
+      const Group* group = GroupOf(operand);
+      if (!group || group->rows == 0) continue;
+      if (rows == 0) rows = group->rows;
+      if (group->rows != rows) Close(operand.node->index);
+    }
+    Join(node, node.index);
+  }
+
+  // The place among the waiting writes of the one to this node's variable.
+  auto FindWrite(const Node& node) {
+    return std::ranges::find(waiting_writes_, node.inputs[0],
+                             [&](int write) { return NodeAt(write).inputs[0]; });
+  }
+
+  void AddRead(const Node& node) {
+    if (!waiting_writes_.empty()) distinct_variables_.insert(SlotOf(node.inputs[0]));
+    const auto write = FindWrite(node);
+    write == waiting_writes_.end() ? AddKernelStep(node) : Join(node, *write);
+  }
+
+  void AddWrite(const Node& node) {
+    if (const auto earlier = FindWrite(node); earlier != waiting_writes_.end()) Close(*earlier);
+    if (waiting_writes_.size() == kMostWaitingWrites) Close(waiting_writes_[0]);
+    const Group* group = GroupOf(node.inputs[1]);
+    if (!group || group->may_fail || IsLate(node.inputs[1].node->index)) {
+      CloseWrites();
+      return AddKernelStep(node);
+    }
+    Join(node, node.index);
+    waiting_writes_.push_back(node.index);
+    distinct_variables_.insert(SlotOf(node.inputs[0]));
+  }
+
+  void CloseWrites() {
+    while (!waiting_writes_.empty()) Close(waiting_writes_[0]);
+  }
+
+  void Merge(int from, int into) {
+    if (from == into) return;
+    if (items_[from].group.members.size() > items_[into].group.members.size())
+      std::swap(from, into);
+    const Group merged = std::exchange(items_[from].group, {});
+    Group& group = items_[into].group;
+    for (int member : merged.members) {
+      items_[member].leader = into;
+      group.members.push_back(member);
+    }
+    group.rows = std::max(group.rows, merged.rows);
+    group.may_fail |= merged.may_fail;
+    group.awaited_uses += merged.awaited_uses;
+  }
+
+  void Join(const Node& node, int maker) {
+    Item& item = items_[node.index];
+    item.leader = node.index;
+    item.maker = maker;
+    const bool is_late = IsLate(node.index);
+    item.group = {{node.index}, item.role.rows, item.role.may_fail, is_late ? 0 : item.uses};
+    Merge(items_[maker].leader, item.leader);
+    for (Output operand : item.role.operands) {
+      if (!GroupOf(operand)) continue;
+      --ItemOf(operand).uses;
+      GroupOf(operand)->awaited_uses -= !IsLate(operand.node->index);
+      Merge(ItemOf(operand).leader, item.leader);
+    }
+    // Waiting would keep the operands alive, and let them leave the cache.
+    if (is_late && items_[item.leader].group.awaited_uses == 0) Close(node.index);
+  }
+
+  // Makes a step of the open group that has this node, if there is one.
+  void Close(int index) {
+    const int leader = items_[index].leader;
     if (leader < 0) return;
-    std::vector<int> members = std::exchange(items_[leader].members, {});
-    std::ranges::sort(members);
-    auto is_member = [&](Output operand) { return items_[operand.node->index].leader == leader; };
-
-    Step step;
-    std::vector<TensorType> input_types;
-    std::unordered_map<int, int> input_of_slot, parameter_of_member;
-    auto add_input = [&](int slot) {
-      const auto [entry, is_new] = input_of_slot.try_emplace(slot, step.inputs.size());
-      if (is_new) {
-        step.inputs.push_back(slot);
-        input_types.push_back(plan_.slots[slot]);
-      }
-      return entry->second;
-    };
-    for (int member : members) {
-      for (Output operand : items_[member].operands) {
-        is_member(operand) ? --items_[operand.node->index].uses : add_input(SlotOf(operand));
-      }
-      if (const Tensor& parameter = items_[member].loop.parameter) {
-        parameter_of_member[member] = add_input(AddSlot({parameter.dtype(), {}}, &parameter));
-      }
-    }
-
-    std::vector<FusedOp> ops;
-    std::vector<int> outputs;
-    for (int member : members) {
+    Group group = std::exchange(items_[leader].group, {});
+    std::ranges::sort(group.members);
+    std::erase_if(waiting_writes_, [&](int write) { return items_[write].leader == leader; });
+    // The views and reads that are needed outside run after the program.
+    std::vector<int> makers, followers;
+    for (int i = group.members.size() - 1; i >= 0; --i) {
+      const int member = group.members[i];
       const Item& item = items_[member];
-      Node& node = NodeAt(member);
-      FusedOp op{&node, item.loop.loop, {}, node.outputs[0].dtype};
-      for (Output operand : item.operands) {
-        op.operands.push_back(
-            is_member(operand)
-                ? step.inputs.size() +
-                      (std::ranges::lower_bound(members, operand.node->index) - members.begin())
-                : input_of_slot[SlotOf(operand)]);
+      if (item.maker == member) {
+        makers.push_back(member);
+      } else if (item.uses > 0) {
+        followers.push_back(member);
+        for (Output source : item.role.operands) ++ItemOf(source).uses;
       }
-      if (item.loop.parameter) op.operands.push_back(parameter_of_member[member]);
-      if (item.uses > 0) {
-        outputs.push_back(step.inputs.size() + ops.size());
-        step.outputs.push_back(SlotOf({&node, 0}));
-      }
-      ops.push_back(std::move(op));
     }
-    for (int member : members) items_[member].leader = -1;
-    step.program =
-        std::make_unique<FusedProgram>(value.info().shape, input_types, std::move(ops), outputs);
+    std::ranges::reverse(makers);
+    if (makers.size() == 1 && group.rows > 0) {
+      followers.push_back(makers[0]);
+    } else {
+      AddFusedStep(makers, group.rows);
+    }
+    for (int member : group.members) items_[member].leader = -1;
+    for (int i = followers.size() - 1; i >= 0; --i) AddKernelStep(NodeAt(followers[i]));
+  }
+
+  void AddFusedStep(std::span<const int> makers, int64_t rows) {
+    Step step;
+    const int leader = items_[makers[0]].leader;
+    std::unordered_map<int, int> input_of_slot;
+    // Until the inputs are counted, each goes by the complement of its number.
+    const auto input = [&](int slot, const TensorType& type) -> FusedOperand {
+      const auto [entry, is_new] = input_of_slot.try_emplace(slot, step.inputs.size());
+      if (is_new) step.inputs.push_back(slot);
+      return {~entry->second, &type};
+    };
+    std::vector<FusedOp> ops;
+    std::vector<int> outputs, new_values;
+    std::deque<TensorType> parameter_types;
+    for (int member : makers) {
+      Item& item = items_[member];
+      Node& node = NodeAt(member);
+      const bool writes = item.role.kind == FusionRole::kWritesVariable;
+      FusedOp op{item.role.work, &node, {}, writes ? &node.inputs[1].info() : &node.outputs[0]};
+      if (writes) {
+        const FusedOperand old_value = input(SlotOf(node.inputs[0]), *op.type);
+        step.updates.push_back({.variable = ~old_value.value});
+        if (item.role.reads_old_value) op.operands.push_back(old_value);
+      }
+      for (Output operand : item.role.operands) {
+        if (op.operands.size() == 2 && node.op->name == "AddN") {
+          ops.push_back(op);
+          op.operands = {{static_cast<int>(ops.size()) - 1, op.type}};
+        }
+        op.operands.push_back(
+            ItemOf(operand).leader == leader
+                ? FusedOperand{items_[ItemOf(operand).maker].value, &operand.info()}
+                : input(SlotOf(operand), operand.info()));
+      }
+      if (const Tensor& parameter = item.role.parameter) {
+        const TensorType& type = parameter_types.emplace_back(parameter.dtype(), Shape());
+        op.operands.push_back(input(AddSlot(type, &parameter), type));
+      }
+      item.value = ops.size();
+      ops.push_back(std::move(op));
+      if (writes) new_values.push_back(item.value);
+      if (item.uses == 0) continue;
+      outputs.push_back(item.value);
+      step.outputs.push_back(SlotOf({&node, 0}));
+    }
+    const int num_inputs = step.inputs.size();
+    for (FusedOp& op : ops) {
+      for (auto& [value, type] : op.operands) value = value < 0 ? ~value : num_inputs + value;
+    }
+    outputs.insert(outputs.end(), new_values.begin(), new_values.end());
+    for (int& output : outputs) output += num_inputs;
+    step.program = std::make_unique<FusedProgram>(
+        rows > 0 ? rows : ops[0].type->shape.num_elements(), num_inputs, ops, outputs);
     plan_.steps.push_back(std::move(step));
   }
 
   Plan& plan_;
   const Function& function_;
   std::vector<Item> items_;
+  // In program order, and each to another variable.
+  std::vector<int> waiting_writes_;
+  std::set<int> distinct_variables_;
 };
 
 }  // namespace

@@ -60,7 +60,7 @@ bool IsAvailable() {
 
 std::optional<Operation> FindOperation(const Node& node, Loop loop) {
   Operation operation{.dtype = node.inputs.back().info().dtype};
-  if (!CanLower(Operation::Cast(operation.dtype, operation.dtype))) return std::nullopt;
+  if (!CanApply(Operation::Cast(operation.dtype, operation.dtype))) return std::nullopt;
   if (node.op->name == "Cast") {
     operation.cast_to = node.outputs[0].dtype;
   } else if (const std::optional<Formula> formula = FormulaOf(loop, operation.dtype)) {
@@ -74,7 +74,7 @@ std::optional<Operation> FindOperation(const Node& node, Loop loop) {
     if (twice != std::floor(twice) || std::abs(twice) > INT8_MAX) return std::nullopt;
     operation.twice_exponent = twice;
   }
-  return CanLower(operation) ? std::optional(operation) : std::nullopt;
+  return CanApply(operation) ? std::optional(operation) : std::nullopt;
 }
 
 Kernel::Kernel(std::span<const uint8_t> code, int64_t entry)

@@ -32,6 +32,9 @@ struct Operation {
   int8_t twice_exponent = 0;
 };
 
+// Whether there is machine code for it.
+bool CanApply(const Operation& operation);
+
 // What the node computes, if there is machine code for it. `loop` is what its find_loop gave. The
 // operands are the loop's: the node's inputs, then the parameter if there is one.
 std::optional<Operation> FindOperation(const Node& node, Loop loop);

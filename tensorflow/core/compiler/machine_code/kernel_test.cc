@@ -5,7 +5,6 @@
 #include <random>
 
 #include "gtest/gtest.h"
-#include "tensorflow/core/compiler/machine_code/vector_code.h"
 #include "tensorflow/core/kernels/cpu/simd/targets.h"
 
 namespace rillflow::machine_code {
@@ -50,7 +49,7 @@ TEST_F(KernelTest, EachFormulaGivesTheBitsOfItsLoop) {
     for (int number = 0; number < kNumFormulas; ++number) {
       const Formula formula = Formula(number);
       const Operation operation{formula, dtype};
-      if (formula == Formula::kSelect || formula == Formula::kPow || !CanLower(operation)) continue;
+      if (formula == Formula::kSelect || formula == Formula::kPow || !CanApply(operation)) continue;
       KernelBuilder builder;
       const int values[] = {builder.Load(0, dtype), builder.Load(1, dtype), builder.Load(2, dtype)};
       builder.Store(3, IsTest(formula) ? kBool : dtype, builder.Apply(operation, values));

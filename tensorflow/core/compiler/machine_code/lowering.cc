@@ -143,7 +143,7 @@ int VectorCode::Add(Instruction instruction) {
   return entry->second;
 }
 
-bool CanLower(const Operation& operation) { return FindRule(operation); }
+bool CanApply(const Operation& operation) { return FindRule(operation); }
 
 VectorCode Lower(std::span<const KernelBuilder::Statement> statements) {
   using Statement = KernelBuilder::Statement;

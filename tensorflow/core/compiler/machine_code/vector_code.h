@@ -54,9 +54,6 @@ class VectorCode {
   std::map<Instruction, int> known_;
 };
 
-// Whether Lower knows the operation.
-bool CanLower(const Operation& operation);
-
 VectorCode Lower(std::span<const KernelBuilder::Statement> statements);
 
 // Null on other processors than x86-64.

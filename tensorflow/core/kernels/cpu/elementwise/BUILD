@@ -88,13 +88,3 @@ tf_cc_test(
         "//tensorflow/core/kernels/cpu/simd:targets",
     ],
 )
-
-tf_cc_library(
-    name = "chain",
-    srcs = ["chain.cc"],
-    hdrs = ["chain.h"],
-    deps = [
-        "//tensorflow/core/framework:tensor",
-        "//tensorflow/core/kernels/cpu/simd",
-    ],
-)

@@ -1,5 +1,6 @@
 // SIMD reduction loops for the floating dtypes.
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <type_traits>
@@ -118,11 +119,11 @@ struct Lanewise {
   }
 
   static void Columns(const void* input, void* partials, int64_t length, int64_t width,
-                      int64_t stride) {
+                      int64_t stride, bool continues) {
     const int64_t lanes = hn::Lanes(d), whole = width - width % lanes;
     const T* first = static_cast<const T*>(input);
     Partial* totals = static_cast<Partial*>(partials);
-    for (int64_t c = 0; c < whole; c += lanes) hn::StoreU(Identity(), d, totals + c);
+    for (int64_t c = 0; c < whole && !continues; c += lanes) hn::StoreU(Identity(), d, totals + c);
     for (int64_t r = 0; r < length && whole > 0;) {
       const T* row = first + r * stride;
       const auto add_rows = [&](int64_t count, auto load) HWY_ATTR {
@@ -142,14 +143,20 @@ struct Lanewise {
     if (whole == width) return;
 
     // The lanes past the last column hold other elements, and are dropped.
-    auto total = Identity();
-    const int64_t end = (length - 1) * stride + width;
+    const int64_t rest = width - whole, end = (length - 1) * stride + width;
+    auto total = continues ? hn::LoadN(d, totals + whole, rest) : Identity();
     int64_t i = whole;
     for (; i + 7 * stride + lanes <= end; i += 8 * stride) {
       total = Combine(total, LoadEight(first + i, stride));
     }
-    for (; i < end; i += stride) total = Combine(total, LoadFirst(first + i, width - whole));
-    hn::StoreN(total, d, totals + whole, width - whole);
+    for (; i + 7 * stride < end; i += 8 * stride) {
+      HWY_ALIGN T padded[8 * hn::MaxLanes(d)] = {};
+      for (int row = 0; row < 8; ++row)
+        std::copy_n(first + i + row * stride, rest, padded + row * lanes);
+      total = Combine(total, LoadEight(padded, lanes));
+    }
+    for (; i < end; i += stride) total = Combine(total, LoadFirst(first + i, rest));
+    hn::StoreN(total, d, totals + whole, rest);
   }
 
   static constexpr ReductionLoops kLoops = {Rows, Columns};

@@ -12,14 +12,19 @@ namespace rillflow {
 // A loop keeps only a few running results, so its rounding error grows with its length. Longer
 // rows and columns are cut into blocks of these lengths, whose results are reduced in turn.
 inline constexpr int64_t kRowBlock = 4096;
-inline constexpr int64_t kColumnBlock = 256;
+inline constexpr int64_t kColumnBlock = 64;
+// A block of columns gives the same bits in parts, if each but the last has a multiple of this many
+// rows.
+inline constexpr int64_t kColumnGroup = 8;
 
 struct ReductionLoops {
   // One partial result for each of `count` consecutive rows of `length` elements. Its bits depend
   // on that row alone.
   void (*rows)(const void* input, void* partials, int64_t count, int64_t length);
-  // One partial result for each of `width` columns of `length` rows, `stride` elements apart.
-  void (*columns)(const void* input, void* partials, int64_t length, int64_t width, int64_t stride);
+  // One partial result for each of `width` columns of `length` rows, `stride` elements apart. If it
+  // `continues`, the partial results are those of earlier rows at first.
+  void (*columns)(const void* input, void* partials, int64_t length, int64_t width, int64_t stride,
+                  bool continues);
 };
 
 // Partial results may be wider than elements: those of the half types are float32.

@@ -32,9 +32,10 @@ void Rows(const void* input, void* partials, int64_t count, int64_t length) {
 }
 
 template <typename A>
-void Columns(const void* input, void* partials, int64_t length, int64_t width, int64_t stride) {
+void Columns(const void* input, void* partials, int64_t length, int64_t width, int64_t stride,
+             bool continues) {
   auto* __restrict totals = static_cast<A::Partial*>(partials);
-  for (int64_t c = 0; c < width; ++c) totals[c] = A::Identity();
+  for (int64_t c = 0; c < width && !continues; ++c) totals[c] = A::Identity();
   for (int64_t r = 0; r < length; ++r) {
     const auto* row = static_cast<const A::Element*>(input) + r * stride;
     for (int64_t c = 0; c < width; ++c) totals[c] = A::Combine(totals[c], A::Prepare(row[c]));

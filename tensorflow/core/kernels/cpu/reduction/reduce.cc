@@ -69,7 +69,7 @@ struct Pass {
         loops.columns(input + (row * view.inner + column) * input_size,
                       output + (block * view.inner + column) * output_size,
                       std::min(kColumnBlock, view.length - start),
-                      std::min(kColumnTile, view.inner - column), view.inner);
+                      std::min(kColumnTile, view.inner - column), view.inner, /*continues=*/false);
       }
     };
     ParallelFor(view.outer * blocks * tiles, GrainForCost(cost / 2 + 32), run);

@@ -127,10 +127,10 @@ void ReduceWideSegments(Reducer reducer, const Tensor& data, const Tensor& ids, 
       const int64_t length = counts[id], *listed = rows.data() + ends[id] - length;
       if (length == 0) {
         loops.fill(empty, largest, columns, results);
-      } else if (has_simd && length > 1 && length <= kColumnBlock &&
+      } else if (has_simd && length > 1 && length <= 4 * kColumnBlock &&
                  listed[length - 1] - listed[0] == length - 1) {
         simd.from_elements.columns(elements + listed[0] * width * element_size, results, length,
-                                   columns, width);
+                                   columns, width, /*continues=*/false);
         if (simd.finish) simd.finish(results, results, columns, length);
       } else {
         loops.gather(elements, listed, length, columns, width, results);

@@ -1,0 +1,39 @@
+// The part that a node can take in a fused program.
+#pragma once
+
+#include "tensorflow/core/compiler/fused_program.h"
+
+namespace rillflow {
+
+// A tile holds whole rows, and must fit the cache.
+inline constexpr int64_t kLongestFusedRow = 4096;
+
+struct FusionRole {
+  enum Kind {
+    kNone,
+    // With more operands than its loop takes, it sums them from left to right.
+    kComputes,
+    kViews,
+    kReadsVariable,
+    kWritesVariable,
+  };
+
+  bool is_on_variable() const { return kind >= kReadsVariable; }
+
+  Kind kind = kNone;
+  // For a write: how its new value follows from the given one, or from the old and the given.
+  FusedWork work;
+  bool reads_old_value = false;
+  // Whether some data would make it throw.
+  bool may_fail = false;
+  // The number of rows that it needs its program to have, or zero for any.
+  int64_t rows = 0;
+  // The values that it computes with. For a write that leaves out the variable.
+  SmallVector<Output, 3> operands;
+  // A scalar that the loop takes after them.
+  Tensor parameter;
+};
+
+FusionRole FindFusionRole(const Node& node, bool has_machine_code);
+
+}  // namespace rillflow
