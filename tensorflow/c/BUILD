@@ -6,10 +6,16 @@ package(default_visibility = ["//visibility:public"])
 # The public headers, which are C99.
 filegroup(
     name = "header_files",
-    srcs = glob([
-        "*.h",
-        "experimental/**/*.h",
-    ], allow_empty = True) + ["//tensorflow/core/platform:ctstring.h"],
+    srcs = glob(
+        [
+            "*.h",
+            "experimental/**/*.h",
+        ],
+        allow_empty = True,
+    ) + [
+        "//tensorflow/c/eager:header_files",
+        "//tensorflow/core/platform:ctstring.h",
+    ],
 )
 
 cc_library(
@@ -22,6 +28,7 @@ tf_cc_library(
     name = "c",
     deps = [
         "//tensorflow/c/basics",
+        "//tensorflow/c/eager",
     ],
 )
 
@@ -29,5 +36,7 @@ tf_cc_library(
 cc_library(
     name = "libtensorflow",
     srcs = ["//tensorflow:libtensorflow.so"],
+    # The loader finds the library's own dependencies, which lie outside the linker's sysroot.
+    linkopts = ["-Wl,--allow-shlib-undefined"],
     deps = [":headers"],
 )

@@ -4,6 +4,8 @@
   global:
     TF_*;
     TFE_*;
+    /* The DLPack functions, which TensorFlow declares in its C++ namespace. */
+    _ZN10tensorflow??TFE_*;
     PyInit_*;
     /* Functions and variables; member functions with const and reference qualifiers. */
     _ZN8rillflow*;
