@@ -42,7 +42,10 @@ tf_cc_library(
         "value_info.h",
         "variable.h",
     ],
-    implementation_deps = [":io_permission"],
+    implementation_deps = [
+        ":io_permission",
+        ":replica",
+    ],
     deps = [":tensor"],
 )
 
@@ -50,4 +53,9 @@ tf_cc_library(
     name = "io_permission",
     hdrs = ["io_permission.h"],
     deps = [":tensor"],
+)
+
+tf_cc_library(
+    name = "replica",
+    hdrs = ["replica.h"],
 )

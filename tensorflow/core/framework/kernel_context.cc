@@ -4,13 +4,14 @@
 #include "tensorflow/core/framework/device.h"
 #include "tensorflow/core/framework/io_permission.h"
 #include "tensorflow/core/framework/op.h"
+#include "tensorflow/core/framework/replica.h"
 
 namespace rillflow {
 namespace {
 
 struct NodeState : Object {
   std::string Describe() const override { return "<state>"; }
-  Ref<Object> state;
+  std::unordered_map<uint64_t, Ref<Object>> by_replica;
   int64_t generation = 0;
 };
 
@@ -70,6 +71,7 @@ Ref<Object> KernelContext::State(FunctionRef<Ref<Object>()> make) {
   std::string key;
   if (!node) {
     key = op().name;
+    if (current_replica != 0) key += StrCat("#", current_replica, "#");
     for (int i = 0; i < num_inputs(); ++i) key += static_cast<char>(dtype(i));
     for (const AttrDef& definition : op().attrs) {
       if (!definition.is_inferred) attr(definition.name).AppendKey(key);
@@ -77,8 +79,8 @@ Ref<Object> KernelContext::State(FunctionRef<Ref<Object>()> make) {
   }
   std::lock_guard lock(state_mutex);
   NodeState* own = node ? &dynamic_cast<NodeState&>(node->as_object()) : nullptr;
-  if (own && std::exchange(own->generation, generation) != generation) own->state = nullptr;
-  Ref<Object>& state = own ? own->state : EagerStates()[key];
+  if (own && std::exchange(own->generation, generation) != generation) own->by_replica.clear();
+  Ref<Object>& state = own ? own->by_replica[current_replica] : EagerStates()[key];
   if (!state) state = make();
   return state;
 }

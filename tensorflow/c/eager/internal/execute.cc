@@ -26,6 +26,18 @@ AttrValue FindFunctions(const AttrValue& value, FunctionLibrary& library) {
   return AttrValue::List(items);
 }
 
+// The call's op checks this too, but an async executor would report it late.
+void RequireArgumentsFit(const TFE_Op& op, ValueSpan arguments) {
+  const std::vector<Output>& parameters = op.function->inputs();
+  RF_REQUIRE(arguments.size() == parameters.size(), op.name, " takes ", parameters.size(),
+             " inputs, but got ", arguments.size());
+  for (int i = 0; const Value& argument : arguments) {
+    const DType wanted = parameters[i++].info().dtype;
+    RF_REQUIRE(argument.dtype() == wanted, op.name, ": input ", i - 1, " must be ", wanted,
+               ", but is ", argument.dtype());
+  }
+}
+
 // Whether the only attribute is the dtype of the first input, which Apply is quicker without.
 bool OnlyRepeatsInputType(const TFE_Op& op, ValueSpan inputs) {
   if (op.attrs.end() - op.attrs.begin() != 1 || inputs.empty() || op.definition->inputs.empty())
@@ -112,6 +124,7 @@ Values TFE_Op::Apply(ValueSpan values, std::string_view node_name) const {
     if (given) all.Set(attr.name, FindFunctions(*given, context->functions));
   }
   if (function) {
+    RequireArgumentsFit(*this, values);
     SmallVector<DType, 8> dtypes;
     for (Output output : function->outputs()) dtypes.push_back(output.info().dtype);
     all.Set("Tout", AttrValue::ListOf(dtypes)).Set("f", function);

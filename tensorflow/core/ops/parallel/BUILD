@@ -6,6 +6,7 @@ tf_cc_library(
     hdrs = glob(["*.h"]),
     visibility = ["//tensorflow/core:ops_users"],
     deps = [
+        "//tensorflow/core/framework:replica",
         "//tensorflow/core/ops/debugging",
         "//tensorflow/core/runtime",
     ],

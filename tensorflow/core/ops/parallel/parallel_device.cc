@@ -4,6 +4,7 @@
 #include <cstring>
 #include <thread>
 
+#include "tensorflow/core/framework/replica.h"
 #include "tensorflow/core/ops/debugging/tensor_text.h"
 #include "tensorflow/core/runtime/async_executor.h"
 #include "tensorflow/core/runtime/gradients.h"
@@ -173,7 +174,11 @@ std::vector<Values> ParallelDevice::RunOnEach(const OpDef& op, ValueSpan inputs,
   for (const Value& input : inputs) {
     for (int i = 0; const Value& part : Unpack(input)) values[i++].push_back(part);
   }
-  const auto run = [&](int i) { values[i] = ApplyOn(components_[i], op, values[i], attrs); };
+  const uint64_t outer = current_replica;
+  const auto run = [&](int i) {
+    const ScopedAssignment<uint64_t> replica(current_replica, (outer << 16) + i + 1);
+    values[i] = ApplyOn(components_[i], op, values[i], attrs);
+  };
   if (op.has(kMayBlock)) {
     RunConcurrently(count, run);
   } else {

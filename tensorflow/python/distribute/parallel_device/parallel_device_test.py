@@ -125,6 +125,15 @@ def test_replicas_train_as_one_device_does_on_all_the_data(device, wrap):
     np.testing.assert_allclose(parts(weights), [expected] * 2, rtol=1e-5)
 
 
+@pytest.mark.parametrize("wrap", [lambda draw: draw, tf.function])
+def test_a_seeded_random_op_gives_all_components_the_same_numbers(device, wrap):
+    tf.random.set_seed(1)
+    draw = wrap(lambda: tf.random.uniform([3], seed=2))
+    expected = [[draw().numpy().tolist()] * 2 for _ in range(2)]
+    with device:
+        assert [parts(draw()) for _ in range(2)] == expected
+
+
 def test_a_call_has_a_gradient(device):
     x = pack(device, 2.0, 3.0)
     with device, tf.GradientTape() as tape:
