@@ -9,6 +9,7 @@ tf_cc_library(
         "by_tiles.h",
         "by_vectors.cc",
         "engine.cc",
+        "lookahead.h",
         "nest.cc",
         "region.cc",
         "region.h",

@@ -16,11 +16,10 @@ int64_t WidestBlock(const SimdKernels<T>& kernels, const Product<T>& product, in
 template <typename T>
 class TileMultiplier {
  public:
-  // If it `revisits` columns for further rows, it keeps their packed copy in between.
-  TileMultiplier(const SimdKernels<T>& kernels, bool revisits)
-      : kernels_(kernels), revisits_(revisits) {}
+  explicit TileMultiplier(const SimdKernels<T>& kernels) : kernels_(kernels) {}
 
-  void Compute(const Product<T>& product, const Region& region);
+  // If the next call likely `revisits` these columns for further rows, their packed copy is kept.
+  void Compute(const Product<T>& product, const Region& region, bool revisits = false);
 
  private:
   // Grows on demand, and then loses what it held.
@@ -37,10 +36,10 @@ class TileMultiplier {
   };
 
   void MultiplyBlock(const Product<T>& product, const Region& region, Range depth,
-                     const Panels<T>& b);
+                     const Panels<T>& b, Lookahead next_block);
 
   const SimdKernels<T>& kernels_;
-  const bool revisits_;
+
   Workspace left_, right_;
   // Where the region starts whose whole depth `right_` holds, if any does.
   int64_t kept_column_ = -1, kept_depth_ = -1;

@@ -110,18 +110,19 @@ void ShareTiles(const SimdKernels<T>& kernels, const Slices<T>& slices, int64_t 
     if (chosen.size() <= 0) return;
     multiplier.Compute(
         slices.product(slice),
-        {chosen, Part(columns, kernels.panel_width, blocks, cell % blocks), slices.depth(slice)});
+        {chosen, Part(columns, kernels.panel_width, blocks, cell % blocks), slices.depth(slice)},
+        /*revisits=*/wanted.size() < tiles);
   };
   const int64_t cells = slices.count * row_parts * blocks;
   if (workers == 1) {
-    TileMultiplier<T> multiplier(kernels, /*revisits=*/false);
+    TileMultiplier<T> multiplier(kernels);
     for (int64_t cell = 0; cell < cells; ++cell) compute(multiplier, cell, {0, tiles});
     return;
   }
   const double tile_cost = Cost(slices.whole) / cells / tiles;
   Shares shares(cells, tiles, workers, std::max(2.0, kSmallestTask / tile_cost));
   ParallelTasks(workers, [&](int64_t worker) {
-    TileMultiplier<T> multiplier(kernels, /*revisits=*/true);
+    TileMultiplier<T> multiplier(kernels);
     shares.Work(worker, [&](int64_t cell, Range wanted) { compute(multiplier, cell, wanted); });
   });
 }
@@ -144,8 +145,7 @@ void MultiplyOnThreads(const Product<T>& product, int64_t threads) {
   const bool is_few_vectors = IsFewVectors(product);
   if (count == 1 && workers == 1 && !is_few_vectors &&
       columns <= WidestBlock(kernels, product, depth)) {
-    return TileMultiplier<T>(kernels, false)
-        .Compute(product, {{0, rows}, {0, columns}, {0, depth}});
+    return TileMultiplier<T>(kernels).Compute(product, {{0, rows}, {0, columns}, {0, depth}});
   }
   std::optional<Scratch<T>> sums;
   if (count > 1) sums.emplace(count * rows * columns);

@@ -43,7 +43,7 @@ class Shares {
     Range piece = left;
     // Whole bands are the most efficient pieces.
     constexpr int64_t kBand = kBandRows / kTileRows;
-    int64_t wanted = std::max(fewest_, left.size() / 3);
+    int64_t wanted = std::max(fewest_, left.size() / 2);
     if (wanted > kBand) wanted -= wanted % kBand;
     if (is_own) {
       const int64_t limit = std::min(left.end, (left.begin / units_ + 1) * units_);

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "tensorflow/core/kernels/cpu/gemm/epilogue.h"
+#include "tensorflow/core/kernels/cpu/gemm/lookahead.h"
 #include "tensorflow/core/kernels/cpu/gemm/nest.h"
 
 namespace rillflow::gemm {
@@ -49,7 +50,8 @@ struct SimdKernels {
   int64_t panel_width;
 
   // c = a b, with the epilogue up to its clamp. An element's bits do not depend on its position.
-  void (*multiply)(const LeftBlock<T>& a, const Panels<T>& b, const OutputBlock<T>& c);
+  void (*multiply)(const LeftBlock<T>& a, const Panels<T>& b, const OutputBlock<T>& c,
+                   Lookahead& ahead);
   // c = sums, with the epilogue up to its clamp.
   void (*store)(const T* sums, int64_t sums_stride, const OutputBlock<T>& c);
   // Copies from[k * depth_stride + j * column_stride] into dense panels, padded with zeros.

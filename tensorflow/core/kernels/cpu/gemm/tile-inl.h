@@ -125,7 +125,7 @@ HWY_INLINE void AddTerm(const T* const (&a_rows)[kRows], int64_t at, const T* b_
 // constant offsets: on a core that two threads share, the number of instructions sets the pace.
 template <typename T, int kRows, int kVectors, int kStep = 0>
 HWY_NOINLINE void MultiplyTiles(const LeftBlock<T>& a, const Panels<T>& b, const OutputBlock<T>& c,
-                                int64_t row, int64_t column, int64_t end) {
+                                Lookahead& ahead, int64_t row, int64_t column, int64_t end) {
   const hn::ScalableTag<T> d;
   using Vector = hn::Vec<decltype(d)>;
   constexpr int64_t kWidth = kVectors * kLanes<T>;
@@ -135,7 +135,8 @@ HWY_NOINLINE void MultiplyTiles(const LeftBlock<T>& a, const Panels<T>& b, const
 #pragma GCC unroll 8
   for (int i = 0; i < kRows; ++i) a_rows[i] = a.data + a.row_offsets[row + i];
 
-  for (; column < end; column += kPanelWidth<T>) {
+  const T* panel = b.data + column / kPanelWidth<T> * b.panel_stride;
+  for (; column < end; column += kPanelWidth<T>, panel += b.panel_stride) {
     T* const out = c.data + column;
     Vector sums[kRows][kVectors];
     RF_FOR_TILE(i, j) {
@@ -143,19 +144,30 @@ HWY_NOINLINE void MultiplyTiles(const LeftBlock<T>& a, const Panels<T>& b, const
       if (j % 2 == 1) __builtin_prefetch(out + c_rows[i] + (j + 1) * kLanes<T> - 1);
     }
 
-    const T* b_row = b.data + column / kPanelWidth<T> * b.panel_stride;
+    const T* b_row = panel;
+    const char* wanted = ahead.next;
+    const int64_t wanted_step = ahead.step;
     for (const Run *run = a.runs, *last = run + a.run_count; run != last; ++run) {
-      int64_t at = run->offset, left = run->length;
+      int64_t at = run->offset;
       if constexpr (kStep != 0) {
-        for (; left >= kUnrolled; left -= kUnrolled) {
+        const T* const b_unrolled = b_row + (run->length & -kUnrolled) * b_stride;
+        while (b_row != b_unrolled) {
+          __builtin_prefetch(wanted, 0, 2);
+          wanted += wanted_step;
 #pragma GCC unroll 8
           for (int k = 0; k < kUnrolled; ++k)
             AddTerm(a_rows, at + k * step, b_row + k * b_stride, sums);
           at += kUnrolled * step, b_row += kUnrolled * b_stride;
+          // Keeps one index for all rows. GCC would set up and advance a pointer for each.
+          asm("" : "+r"(at), "+r"(b_row));
         }
       }
-      for (; left > 0; --left, at += step, b_row += b_stride) AddTerm(a_rows, at, b_row, sums);
+      for (int64_t left = kStep ? run->length & (kUnrolled - 1) : run->length; left > 0; --left) {
+        AddTerm(a_rows, at, b_row, sums);
+        at += step, b_row += b_stride;
+      }
     }
+    if constexpr (kStep != 0) ahead.AdvanceTo(wanted);
 
     if (column + kWidth > c.columns) {
       // One shared routine serves the edge, so that the variants of the tile stay small.
@@ -203,19 +215,21 @@ HWY_INLINE auto ChooseFullTiles(const LeftBlock<T>& a, const Panels<T>& b) {
 
 // Computes kRows whole rows: full panels, then the narrowest tile that covers the rest.
 template <typename T, int kRows>
-void MultiplyRows(const LeftBlock<T>& a, const Panels<T>& b, const OutputBlock<T>& c, int64_t row) {
+void MultiplyRows(const LeftBlock<T>& a, const Panels<T>& b, const OutputBlock<T>& c,
+                  Lookahead& ahead, int64_t row) {
   const int64_t vectors = (c.columns + kLanes<T> - 1) / kLanes<T>;
   const int64_t edge = vectors / kTileVectors * kPanelWidth<T>, rest = vectors % kTileVectors;
-  if (edge > 0) ChooseFullTiles<T, kRows>(a, b)(a, b, c, row, 0, edge);
-  if (rest == 1) MultiplyTiles<T, kRows, 1>(a, b, c, row, edge, c.columns);
+  if (edge > 0) ChooseFullTiles<T, kRows>(a, b)(a, b, c, ahead, row, 0, edge);
+  if (rest == 1) MultiplyTiles<T, kRows, 1>(a, b, c, ahead, row, edge, c.columns);
   if constexpr (kTileVectors == 4) {
-    if (rest == 2) MultiplyTiles<T, kRows, 2>(a, b, c, row, edge, c.columns);
-    if (rest == 3) MultiplyTiles<T, kRows, 3>(a, b, c, row, edge, c.columns);
+    if (rest == 2) MultiplyTiles<T, kRows, 2>(a, b, c, ahead, row, edge, c.columns);
+    if (rest == 3) MultiplyTiles<T, kRows, 3>(a, b, c, ahead, row, edge, c.columns);
   }
 }
 
 template <typename T>
-void MultiplyBlock(const LeftBlock<T>& a, const Panels<T>& b, const OutputBlock<T>& c) {
+void MultiplyBlock(const LeftBlock<T>& a, const Panels<T>& b, const OutputBlock<T>& c,
+                   Lookahead& ahead) {
   static constexpr decltype(&MultiplyRows<T, 1>) kByHeight[kTileRows] = {
       MultiplyRows<T, 1>, MultiplyRows<T, 2>, MultiplyRows<T, 3>,
       MultiplyRows<T, 4>, MultiplyRows<T, 5>, MultiplyRows<T, 6>};
@@ -223,7 +237,7 @@ void MultiplyBlock(const LeftBlock<T>& a, const Panels<T>& b, const OutputBlock<
     // A short tile cannot hide the latency of its sums, so the last two share their rows evenly.
     const int64_t left = c.rows - row;
     height = left <= kTileRows ? left : HWY_MIN(kTileRows, (left + 1) / 2);
-    kByHeight[height - 1](a, b, c, row);
+    kByHeight[height - 1](a, b, c, ahead, row);
   }
 }
 
