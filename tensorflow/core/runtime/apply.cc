@@ -127,8 +127,9 @@ Values TraceOrRun(ThreadState& thread, const OpDef& op, ValueSpan inputs, const 
   return outputs;
 }
 
-Values Dispatch(ThreadState& thread, const OpDef& op, ValueSpan inputs, const Attrs& attrs,
-                std::string_view name) {
+[[gnu::always_inline]] inline Values Dispatch(ThreadState& thread, const OpDef& op,
+                                              ValueSpan inputs, const Attrs& attrs,
+                                              std::string_view name) {
   if (IsLoggingOps()) [[unlikely]]
     return DispatchAndLog(thread, op, inputs, attrs, name);
   return TraceOrRun(thread, op, inputs, attrs, name);

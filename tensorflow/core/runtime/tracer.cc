@@ -2,6 +2,7 @@
 
 #include "tensorflow/core/runtime/apply.h"
 #include "tensorflow/core/runtime/host_language.h"
+#include "tensorflow/core/runtime/promise.h"
 
 namespace rillflow {
 namespace {
@@ -99,7 +100,8 @@ Value Tracer::Import(const Value& value) {
     throw error;
   }
   const ScopedAssignment<std::vector<Node*>> independent(control_inputs, {});
-  if (value.is_ready() && !kDifferentiable.contains(value.dtype())) {
+  const bool has_data = value.is_ready() || dynamic_cast<Promise*>(value.deferred());
+  if (has_data && !kDifferentiable.contains(value.dtype())) {
     return imported_[value.id()] = AddConstant(TensorOn(HostDevice(), value));
   }
   captures_.push_back({value, AddPlaceholder(value.info(), "capture")});

@@ -99,6 +99,13 @@ def test_training_gives_the_same_bits():
     np.testing.assert_array_equal(queued, train())
 
 
+def test_a_trace_reads_a_pending_shape_as_a_constant():
+    with tf.experimental.async_scope():
+        shape = tf.constant([1, 2]) + 1
+        traced = tf.function(lambda: tf.zeros(shape)).get_concrete_function()
+    assert traced.output_shapes == [2, 3]
+
+
 def test_io_has_happened_when_its_call_returns(tmp_path):
     path = tmp_path / "text"
     write = tf.function(lambda text: tf.io.write_file(str(path), text))

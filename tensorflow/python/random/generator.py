@@ -45,13 +45,11 @@ def _words(value: Any) -> Tensor:
 
 
 def create_rng_state(seed: Any, alg: AlgorithmLike) -> Tensor:
-    """The generator state for `seed`, which is an integer of any size or a vector of them."""
+    """The generator state for `seed`, which is an integer of any size or a tensor of them."""
     size = _state_size(alg)
     if isinstance(seed, (int, np.integer)):
         return _words([int(seed) >> 64 * i for i in range(size)])
-    words = _words(seed)
-    if words.ndim != 1:
-        raise ValueError(f"`seed` must be an integer or a vector, but has shape {words.shape}.")
+    words = raw.Reshape(_words(seed), [-1])
     # A short seed goes at the end, so that it always sets the key.
     state = raw.ConcatV2([convert_to_tensor([0] * size, dtypes.int64), words[:size]], 0)[-size:]
     state.set_shape([size])

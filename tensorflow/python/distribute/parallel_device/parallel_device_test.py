@@ -134,6 +134,12 @@ def test_a_seeded_random_op_gives_all_components_the_same_numbers(device, wrap):
         assert [parts(draw()) for _ in range(2)] == expected
 
 
+def test_a_generator_can_be_seeded_for_each_component(device):
+    expected = [tf.random.Generator.from_seed([i]).normal([2]).numpy().tolist() for i in (0, 1)]
+    with device:
+        assert parts(tf.random.Generator.from_seed(device.device_ids).normal([2])) == expected
+
+
 def test_a_call_has_a_gradient(device):
     x = pack(device, 2.0, 3.0)
     with device, tf.GradientTape() as tape:
