@@ -9,7 +9,7 @@ tf_cc_library(
         "//tensorflow/core/compiler/machine_code",
         "//tensorflow/core/kernels/cpu/elementwise:cast",
         "//tensorflow/core/kernels/cpu/elementwise:formula",
-        "//tensorflow/core/kernels/cpu/nn",
+        "//tensorflow/core/kernels/cpu/nn:softmax",
         "//tensorflow/core/kernels/cpu/reduction:reduce",
         "//tensorflow/core/runtime:executor",
     ],

@@ -8,7 +8,6 @@ namespace rillflow::machine_code {
 namespace {
 
 constexpr int kNever = INT_MAX;
-constexpr int kMostWidth = 4;
 // Of a loop's body, which should fit the cache of decoded instructions many times.
 constexpr int kMostInstructions = 600;
 
@@ -229,17 +228,21 @@ class BlockAllocator {
   Block block_;
 };
 
-// As many vectors as leave few values to spill.
-int ChooseWidth(std::span<const int> order, std::span<const int> last_uses) {
+// As many vectors as leave few values to spill. Long chains of arithmetic wait on their latencies,
+// so for them more vectors are worth some spills.
+int ChooseWidth(std::span<const Instruction> code, std::span<const int> order,
+                std::span<const int> last_uses) {
   std::vector<int> ends(last_uses.size());
-  int live = 0, total_live = 0;
+  int live = 0, total_live = 1, accesses = 0;
   for (int index : order) {
     ++ends[last_uses[index]];
     total_live += live += 1 - ends[index];
+    accesses += IsMemoryAccess(code[index].opcode);
   }
-  const int count = order.size();
-  const int for_registers = (kNumRegisters - 2) * count / std::max(total_live, 1);
-  return std::clamp(std::min(for_registers, kMostInstructions / std::max(count, 1)), 1, kMostWidth);
+  const int count = std::max<int>(order.size(), 1);
+  const bool is_long = count >= 6 * accesses;
+  const int for_registers = (is_long ? kNumRegisters + 6 : kNumRegisters - 2) * count / total_live;
+  return std::clamp(std::min(for_registers, kMostInstructions / count), 1, is_long ? 6 : 4);
 }
 
 }  // namespace
@@ -273,7 +276,7 @@ Blocks AllocateRegisters(const VectorCode& vector_code) {
   blocks.before_rows = allocate(orders[0], 1);
   blocks.before_elements = allocate(orders[1], 1);
   blocks.for_one_vector = allocate(orders[2], 1);
-  blocks.width = ChooseWidth(orders[2], last_uses);
+  blocks.width = ChooseWidth(code, orders[2], last_uses);
   if (blocks.width > 1) blocks.for_many_vectors = allocate(orders[2], blocks.width);
   return blocks;
 }

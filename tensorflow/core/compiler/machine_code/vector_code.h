@@ -30,6 +30,10 @@ enum class Opcode : uint8_t {
 enum Comparison { kIfEqual = 0x00, kIfUnordered = 0x03, kIfLess = 0x11, kIfAtMost = 0x12 };
 enum Rounding { kToEven = 8, kDown, kUp, kToZero };
 
+constexpr bool IsMemoryAccess(Opcode opcode) {
+  return opcode >= Opcode::kLoad && opcode <= Opcode::kStoreBytes;
+}
+
 inline constexpr int kNoValue = -1;
 
 struct Instruction {

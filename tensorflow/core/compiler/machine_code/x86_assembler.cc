@@ -25,10 +25,6 @@ using Xbyak::Ymm;
 
 constexpr int kVectorBytes = 32;
 
-bool IsMemoryAccess(Opcode opcode) {
-  return opcode >= Opcode::kLoad && opcode <= Opcode::kStoreBytes;
-}
-
 // The constants come first, then the function. It follows the System V calling convention.
 class Assembler : public Xbyak::CodeGenerator {
  public:

@@ -16,6 +16,7 @@ tf_cc_library(
         "//tensorflow/core/kernels/cpu/elementwise:formula",
         "//tensorflow/core/kernels/cpu/movement",
         "//tensorflow/core/kernels/cpu/nn",
+        "//tensorflow/core/kernels/cpu/nn:softmax",
         "//tensorflow/core/kernels/cpu/random:distributions",
         "//tensorflow/core/kernels/cpu/reduction:reduce",
         "//tensorflow/core/ops/convolution:family",

@@ -28,13 +28,11 @@ tf_cc_library(
         "depthwise_3x3.cc",
         "depthwise_3x3.h",
         "max_pooling.cc",
-        "softmax.cc",
     ],
     hdrs = [
         "batch_norm.h",
         "depthwise.h",
         "pooling.h",
-        "softmax.h",
     ],
     textual_hdrs = ["vectors-inl.h"],
     deps = [
@@ -47,11 +45,24 @@ tf_cc_library(
     ],
 )
 
+tf_cc_library(
+    name = "softmax",
+    srcs = ["softmax.cc"],
+    hdrs = ["softmax.h"],
+    # Scheduling interleaves the long dependency chains of unrolled vectors.
+    copts = [
+        "-fschedule-insns",
+        "-fsched-pressure",
+    ],
+    deps = [":nn"],
+)
+
 tf_cc_test(
     name = "nn_test",
     srcs = ["nn_test.cc"],
     deps = [
         ":nn",
+        ":softmax",
         "//tensorflow/core/kernels/cpu/simd:targets",
     ],
 )

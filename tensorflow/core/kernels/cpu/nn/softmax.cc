@@ -21,37 +21,45 @@ namespace {
 
 using ::rillflow::HWY_NAMESPACE::Exp;
 using ::rillflow::HWY_NAMESPACE::Log;
+using ::rillflow::HWY_NAMESPACE::ModerateExp;
+using ::rillflow::HWY_NAMESPACE::Splat;
 
 template <typename T>
 constexpr T kInfinity = std::numeric_limits<T>::infinity();
+
+// Long rows are summed by blocks, to keep the rounding error small.
+constexpr int64_t kSumBlock = 256;
+// From this length on, the tail of a row costs less than the passes that treating it alone spares.
+constexpr int64_t kLeastLongRow = 64;
+constexpr int64_t kPrefetchDistance = 2048;
 
 // It may miss a NaN, which reaches every result through the row's sum all the same.
 template <typename T>
 HWY_INLINE T RowMaximum(const T* row, int64_t count) {
   const hn::ScalableTag<T> d;
   const int64_t lanes = hn::Lanes(d);
-  auto even = hn::LoadNOr(hn::Set(d, -kInfinity<T>), d, row, count);
-  if (count > lanes) {
-    auto odd = hn::LoadU(d, row + count - lanes);
-    for (int64_t i = lanes; i + lanes < count; i += 2 * lanes) {
-      even = hn::Max(even, hn::LoadU(d, row + i));
-      odd = hn::Max(odd, hn::LoadU(d, row + std::min(i + lanes, count - lanes)));
-    }
-    even = hn::Max(even, odd);
+  if (count < lanes) return hn::ReduceMax(d, hn::LoadNOr(hn::Set(d, -kInfinity<T>), d, row, count));
+  const auto pair = [&](int64_t i) HWY_ATTR {
+    return hn::Max(hn::LoadU(d, row + i), hn::LoadU(d, row + i + lanes));
+  };
+  auto greatest = hn::LoadU(d, row + count - lanes);
+  int64_t i = 0;
+  for (; i + 4 * lanes <= count; i += 4 * lanes) {
+    greatest = hn::Max(greatest, hn::Max(pair(i), pair(i + 2 * lanes)));
   }
-  return hn::ReduceMax(d, even);
+  for (; i + lanes < count; i += lanes) greatest = hn::Max(greatest, hn::LoadU(d, row + i));
+  return hn::ReduceMax(d, greatest);
 }
 
 // Sums term(d, load) over [0, count), where load(array) reads the current vector of an array, with
-// zeros past the end. Long rows are summed by blocks, to keep the rounding error small.
+// zeros past the end.
 template <typename T, typename Term>
 HWY_INLINE T RowSum(int64_t count, const Term& term) {
-  constexpr int64_t kBlock = 256;
   const hn::ScalableTag<T> d;
   const int64_t lanes = hn::Lanes(d);
   double total = 0;
   for (int64_t i = 0; i < count;) {
-    const int64_t end = std::min(count, i + kBlock);
+    const int64_t end = std::min(count, i + kSumBlock);
     auto sum = hn::Zero(d);
     for (; i + lanes <= end; i += lanes) {
       sum = hn::Add(sum, term(d, [&](const T* row) HWY_ATTR { return hn::LoadU(d, row + i); }));
@@ -80,9 +88,15 @@ HWY_INLINE void Subtract(const T* row, int64_t count, T amount, T* result) {
 
 template <typename T>
 HWY_INLINE void Scale(T* row, int64_t count, T factor) {
-  ForEachVector<T>(count, [&](auto d, int64_t i) HWY_ATTR {
+  const auto scale = [&](auto d, int64_t i) HWY_ATTR {
     hn::StoreU(hn::Mul(hn::LoadU(d, row + i), hn::Set(d, factor)), d, row + i);
-  });
+  };
+  const hn::ScalableTag<T> d;
+  for (const int64_t lanes = hn::Lanes(d); count >= 4 * lanes;
+       count -= 4 * lanes, row += 4 * lanes) {
+    scale(d, 0), scale(d, lanes), scale(d, 2 * lanes), scale(d, 3 * lanes);
+  }
+  ForEachVector<T>(count, scale);
 }
 
 template <typename T, typename Function>
@@ -94,6 +108,42 @@ HWY_INLINE void Map(const T* from, int64_t count, T* to, const Function& functio
     hn::StoreU(function(d, hn::LoadU(d, from + i)), d, to + i);
   }
   if (i < count) hn::StoreN(function(d, hn::LoadN(d, from + i, count - i)), d, to + i, count - i);
+}
+
+// Writes exp(logit - maximum) and returns the sum, in one pass that also fetches the next rows.
+template <typename T>
+HWY_INLINE T ExponentiateRow(const T* logits, int64_t count, T maximum, T* powers) {
+  const hn::ScalableTag<T> d;
+  const int64_t lanes = hn::Lanes(d), whole = count - count % (4 * lanes);
+  const auto shift = hn::Set(d, maximum);
+  double total = 0;
+  for (int64_t i = 0; i < whole;) {
+    auto sum = hn::Zero(d);
+    for (const int64_t end = std::min(whole, i + 4 * kSumBlock); i < end; i += 4 * lanes) {
+      for (int64_t line = 0; line < 4 * lanes; line += 64 / sizeof(T)) {
+        __builtin_prefetch(logits + i + line + kPrefetchDistance);
+        __builtin_prefetch(powers + i + line + kPrefetchDistance);
+      }
+      const auto load = [&](int k)
+                            HWY_ATTR { return hn::LoadU(d, logits + i + k * lanes) - shift; };
+      auto a = load(0), b = load(1), c = load(2), e = load(3);
+      // A NaN may hide a small lane from this test, but then the whole row is NaN.
+      if (HWY_LIKELY(
+              hn::AllTrue(d, hn::Min(hn::Min(a, b), hn::Min(c, e)) >= Splat(d, -87, -708)))) {
+        a = ModerateExp(d, a), b = ModerateExp(d, b), c = ModerateExp(d, c), e = ModerateExp(d, e);
+      } else {
+        a = Exp(d, a), b = Exp(d, b), c = Exp(d, c), e = Exp(d, e);
+      }
+      hn::StoreU(a, d, powers + i), hn::StoreU(b, d, powers + i + lanes);
+      hn::StoreU(c, d, powers + i + 2 * lanes), hn::StoreU(e, d, powers + i + 3 * lanes);
+      sum += (a + b) + (c + e);
+    }
+    total += hn::ReduceSum(d, sum);
+  }
+  if (whole == count) return total;
+  Map(logits + whole, count - whole, powers + whole,
+      [&](auto, auto x) HWY_ATTR { return Exp(d, x - shift); });
+  return total + SumOf(powers + whole, count - whole);
 }
 
 // Some rows that fit in the cache together. Exponentials and logarithms run over all of them at
@@ -125,6 +175,18 @@ struct Block {
     for (int64_t row = 0; row < rows; ++row) sums[row] = SumOf(powers + row * classes, classes);
   }
 
+  HWY_NOINLINE void ShiftAndExponentiate(const T* logits, T* powers) {
+    if (classes < kLeastLongRow) return Shift(logits, powers), Exponentiate(powers, powers);
+    for (int64_t row = 0; row < rows; ++row)
+      sums[row] = RowMaximum(logits + row * classes, classes);
+    for (int64_t row = 0; row < rows; ++row, logits += classes, powers += classes) {
+      const bool is_finite = std::isfinite(sums[row]);
+      if (!is_finite) Block{1, classes}.Shift(logits, powers);
+      sums[row] =
+          ExponentiateRow(is_finite ? logits : powers, classes, is_finite ? sums[row] : 0, powers);
+    }
+  }
+
   HWY_NOINLINE void LogOfSums(T* logarithms) const {
     Map(sums, rows, logarithms, [](auto d, auto x) HWY_ATTR { return Log(d, x); });
   }
@@ -149,8 +211,7 @@ template <typename T>
 void SoftmaxRows(int64_t begin, int64_t end, int64_t classes, const T* logits, T* output) {
   ForEachBlock<T>(begin, end, classes, [&](Block<T>& block, int64_t first) HWY_ATTR {
     T* values = output + first * classes;
-    block.Shift(logits + first * classes, values);
-    block.Exponentiate(values, values);
+    block.ShiftAndExponentiate(logits + first * classes, values);
     for (int64_t row = 0; row < block.rows; ++row) {
       Scale(values + row * classes, classes, 1 / block.sums[row]);
     }
