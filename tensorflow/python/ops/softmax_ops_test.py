@@ -68,9 +68,12 @@ test_cross_entropy = table_test(
 )
 
 
-def test_infinite_logits_give_their_limits():
+@pytest.mark.parametrize("padding", [(0, 0), (0, 75), (37, 25), (75, 0)])
+def test_infinite_logits_give_their_limits(padding):
     logits = np.float32([[-inf, 0], [inf, 3], [inf, -inf], [inf, inf], [-inf, -inf], [nan, 1]])
     expected = np.array([[0, 1], [1, 0], [1, 0], [nan, nan], [nan, nan], [nan, nan]])
+    logits = np.pad(logits, [(0, 0), padding], constant_values=-inf)
+    expected = np.pad(expected, [(0, 0), padding]) * expected.sum(1, keepdims=True)
     np.testing.assert_array_equal(tf.nn.softmax(logits), expected)
     np.testing.assert_array_equal(tf.nn.log_softmax(logits), special.xlogy(1, expected))
 
