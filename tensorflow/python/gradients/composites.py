@@ -16,7 +16,8 @@ def _is_composite(leaf: Any) -> bool:
 
 def any_composite(leaves: Sequence[Any]) -> bool:
     """Whether `parts_of` would change `leaves`."""
-    return any(map(_is_composite, leaves))
+    # Once for each class, since looking for what a class lacks is slow.
+    return any(map(_is_composite, {type(leaf): leaf for leaf in leaves}.values()))
 
 
 def outline(leaves: Sequence[Any]) -> list[Any]:

@@ -14,7 +14,11 @@ from tensorflow.python.framework.indexed_slices import IndexedSlices
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.gradients import composites
 from tensorflow.python.structure import nest
-from tensorflow.python.variables.resource_variable import is_resource_variable, variables_of
+from tensorflow.python.variables.resource_variable import (
+    ResourceVariable,
+    is_resource_variable,
+    variables_of,
+)
 
 
 class UnconnectedGradients(enum.Enum):
@@ -26,6 +30,8 @@ class UnconnectedGradients(enum.Enum):
 
 def watched_tensor(source: Any) -> Tensor:
     """Returns what tapes watch for a tensor or a variable: the tensor itself, or the handle."""
+    if type(source) is ResourceVariable:
+        return source.handle
     if isinstance(source, Tensor):
         return source
     if is_resource_variable(source):
