@@ -22,8 +22,8 @@ namespace rillflow {
 namespace {
 
 constexpr int kMostThreads = 1024;
-// Long enough to bridge the Python between two ops of a step.
-constexpr int64_t kSpinNanoseconds = 200'000;
+// Long enough to bridge the Python between two steps of a training loop.
+constexpr int64_t kSpinNanoseconds = 600'000;
 // With more threads than cores, some must share one, and moving them is in vain.
 constexpr int64_t kNanosecondsBetweenMoves = 2'000'000;
 
