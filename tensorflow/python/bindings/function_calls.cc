@@ -13,6 +13,8 @@ namespace rillflow::python {
 namespace {
 
 bool runs_eagerly = false;
+// Tells apart the places in a distribution strategy, each of which has its own traces.
+thread_local int64_t call_context = 0;
 
 // A function with the values that it captured.
 class Closure {
@@ -65,6 +67,10 @@ struct Shortcut {
 // Objects of unknown classes count by address, which Python must approve before it keeps the key.
 class ArgumentKey {
  public:
+  ArgumentKey() {
+    if (call_context) Append('c', call_context);
+  }
+
   // False if the arguments cannot be summed up.
   bool Add(PyObject* object, int depth = 0) {
     PyTypeObject* type = Py_TYPE(object);
@@ -205,6 +211,8 @@ RF_BINDINGS(FunctionCalls) {
         return py::capsule(new Shortcut{std::move(closure), std::move(order)},
                            [](void* shortcut) { delete static_cast<Shortcut*>(shortcut); });
       });
+  module.def("call_context", [] { return call_context; });
+  module.def("set_call_context", [](int64_t context) { call_context = context; });
   module.def("functions_run_eagerly", [] { return runs_eagerly; });
   module.def("run_functions_eagerly", [](bool enabled) { runs_eagerly = enabled; });
 

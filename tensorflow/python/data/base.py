@@ -81,7 +81,7 @@ def build(
         return dataset._variant_tensor
 
     dataset = wrap(apply(note), spec, "_" + op[: op.index("Dataset")] + "Dataset", inputs)
-    dataset._reapply = apply
+    dataset._reapply, dataset._function = apply, attributes.get("f")
     return dataset
 
 
@@ -120,6 +120,9 @@ class DatasetBase(Trackable, CompositeTensor):
     _options: Options | None = None
     _input_datasets: tuple[Any, ...] = ()
     _reapply: Callable[[Callable[[DatasetBase], Tensor]], Tensor] | None = None
+    # For sharding by file: the stage's native function, or a reader's paths and how it reads them.
+    _function: Any = None
+    _files: tuple[Tensor, Callable[[Tensor], Dataset]] | None = None
     _is_captured = False
 
     def __init__(self, variant_tensor: Tensor) -> None:

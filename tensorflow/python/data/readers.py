@@ -23,7 +23,9 @@ def _read_each(filenames: Any, read: Callable[[Tensor], Dataset], parallel_reads
         if paths.ndim not in (0, 1) or parallel_reads is not None:
             paths = raw.Reshape(paths, [-1])
         if parallel_reads is None:
-            return read(paths)
+            dataset = read(paths)
+            dataset._files = paths, read
+            return dataset
         filenames = Dataset.from_tensor_slices(paths)
     specs = elements.leaves(filenames.element_spec)
     if len(specs) != 1 or not _RECORD.is_compatible_with(specs[0]):

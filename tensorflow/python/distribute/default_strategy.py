@@ -18,34 +18,13 @@ class SingleReplicaExtended(StrategyExtended):
     """With one replica, values are never wrapped, and reductions have nothing to do."""
 
     @property
-    def worker_devices(self) -> tuple[str, ...]:
-        """Is undefined, since ops run wherever they are placed."""
-        raise RuntimeError("The default strategy has no devices of its own.")
-
-    @property
     def _num_replicas_in_sync(self) -> int:
         return 1
-
-    def variable_created_in_scope(self, v: Any) -> bool:
-        """Whether `v` belongs to no other strategy."""
-        return getattr(v, "_distribute_strategy", None) in (None, self._strategy)
 
     def colocate_vars_with(self, colocate_with_variable: Any) -> Any:
         """Returns a block whose ops and variables lie on the device of the given one."""
         name = getattr(colocate_with_variable, "device", None)
         return device(name) if name else contextlib.nullcontext()
-
-    def _create_variable(self, next_creator: Function, **kwargs: Any) -> Any:
-        return next_creator(**kwargs)
-
-    def _merged(self, results: Sequence[Any]) -> Any:
-        return results[0]
-
-    def _local_results(self, value: Any) -> tuple[Any, ...]:
-        return (value,)
-
-    def _local_replica_ids(self) -> Sequence[int]:
-        return (0,)
 
     def _call_for_each_replica(self, fn: Function, args: Any, kwargs: Any) -> Any:
         with scopes.running_as(self._strategy, ReplicaContext(self._strategy, 0)):
@@ -58,8 +37,11 @@ class SingleReplicaExtended(StrategyExtended):
     def _update(self, var: Any, fn: Function, args: Any, kwargs: Any) -> Sequence[Any]:
         return [fn(var, *args, **kwargs)]
 
-    def _reduce_to(self, reduce_op: ReduceOp, value: Any, destinations: Any, options: Any) -> Any:
-        return value
+    def _batch_reduce_to(self, reduce_op: ReduceOp, pairs: list[Any], options: Any) -> list[Any]:
+        return [value for value, _ in pairs]
+
+    def _reduce(self, reduce_op: ReduceOp, values: list[Any]) -> list[Any]:
+        return values
 
     def _gather(self, value: Any, axis: int) -> Any:
         return value
@@ -69,6 +51,20 @@ class SingleReplicaExtended(StrategyExtended):
 
     def _all_gather(self, value: Any, axis: int, options: Any) -> Any:
         return value
+
+
+class _DefaultExtended(SingleReplicaExtended):
+    @property
+    def worker_devices(self) -> tuple[str, ...]:
+        """Is undefined, since ops run wherever they are placed."""
+        raise RuntimeError("The default strategy has no devices of its own.")
+
+    def variable_created_in_scope(self, v: Any) -> bool:
+        """Whether `v` belongs to no other strategy."""
+        return getattr(v, "_distribute_strategy", None) in (None, self._strategy)
+
+    def _create_variable(self, next_creator: Function, **kwargs: Any) -> Any:
+        return next_creator(**kwargs)
 
     def _distribute_dataset(self, dataset: Any, options: Any) -> Any:
         return dataset
@@ -81,7 +77,7 @@ class DefaultStrategy(Strategy):
     """There is one instance, which `tf.distribute.get_strategy` returns."""
 
     def __init__(self) -> None:
-        super().__init__(SingleReplicaExtended(self))
+        super().__init__(_DefaultExtended(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return scopes.get_strategy, ()

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tensorflow.python.distribute.options import ReduceOp, as_reduce_op
+from tensorflow.python.distribute.values import Mirrored, container_of, regroup
 
 if TYPE_CHECKING:
     from tensorflow.python.distribute.strategy import Strategy
@@ -19,9 +20,12 @@ class StrategyExtended(abc.ABC):
     """What optimizers need of a strategy. A kind of strategy defines the abstract methods."""
 
     experimental_require_static_shapes = False
+    _num_workers = 1
+    _worker_index = 0
 
     def __init__(self, container_strategy: Strategy) -> None:
         self._strategy = container_strategy
+        self._call_contexts: dict[Any, int] = {}
 
     @property
     @abc.abstractmethod
@@ -35,10 +39,10 @@ class StrategyExtended(abc.ABC):
 
     @property
     def _num_replicas_in_sync(self) -> int:
-        return len(self.worker_devices)
+        return len(self.worker_devices) * self._num_workers
 
     def _in_multi_worker_mode(self) -> bool:
-        return False
+        return self._num_workers > 1
 
     def _use_merge_call(self) -> bool:
         """Whether replicas must meet in `merge_call` to update variables."""
@@ -56,21 +60,25 @@ class StrategyExtended(abc.ABC):
 
     def value_container(self, value: Any) -> Any:
         """Returns the distributed variable of which `value` is a copy, or else `value`."""
-        container = getattr(value, "_distributed_container", None)
-        return value if container is None else container()
+        return container_of(value)
+
+    def call_for_each_replica(self, fn: Function, args: Any = (), kwargs: Any = None) -> Any:
+        """What `Strategy.run` does, without converting `fn` by AutoGraph."""
+        self._strategy._require_cross_replica("run")
+        with self._strategy.scope():
+            return self._call_for_each_replica(fn, args, kwargs or {})
 
     def reduce_to(self, reduce_op: Any, value: Any, destinations: Any, options: Any = None) -> Any:
         """Combines the replicas' values, and puts the result on the devices of `destinations`."""
-        return self._reduce_to(as_reduce_op(reduce_op), value, destinations, options)
+        return self.batch_reduce_to(reduce_op, [(value, destinations)], options)[0]
 
     def batch_reduce_to(
         self, reduce_op: Any, value_destination_pairs: Iterable[Any], options: Any = None
     ) -> list[Any]:
         """`reduce_to` for each pair of a value and its destinations."""
-        return [
-            self.reduce_to(reduce_op, value, destinations, options)
-            for value, destinations in value_destination_pairs
-        ]
+        self._strategy._require_cross_replica("extended.reduce_to")
+        pairs = list(value_destination_pairs)
+        return self._batch_reduce_to(as_reduce_op(reduce_op), pairs, options)
 
     def update(
         self, var: Any, fn: Function, args: Any = (), kwargs: Any = None, group: bool = True
@@ -80,19 +88,11 @@ class StrategyExtended(abc.ABC):
         Without `group`, the result is a tuple with an item for each copy.
         """
         results = self._update(var, fn, args, kwargs or {})
-        return self._merged(results) if group else tuple(results)
+        return regroup(results, Mirrored) if group else tuple(results)
 
     @abc.abstractmethod
     def _create_variable(self, next_creator: Function, **kwargs: Any) -> Any:
         """The variable creator that is in force in the strategy's scope."""
-
-    @abc.abstractmethod
-    def _merged(self, results: Sequence[Any]) -> Any:
-        """One structure that stands for a structure of each local replica."""
-
-    @abc.abstractmethod
-    def _local_results(self, value: Any) -> tuple[Any, ...]:
-        """Undoes `_merged`."""
 
     @abc.abstractmethod
     def _call_for_each_replica(self, fn: Function, args: Any, kwargs: Any) -> Any:
@@ -107,8 +107,12 @@ class StrategyExtended(abc.ABC):
         """The result of `fn` for each copy of `var`."""
 
     @abc.abstractmethod
-    def _reduce_to(self, reduce_op: ReduceOp, value: Any, destinations: Any, options: Any) -> Any:
-        """Combines merged values. With no destinations, the result is on the current device."""
+    def _batch_reduce_to(self, reduce_op: ReduceOp, pairs: list[Any], options: Any) -> list[Any]:
+        """Combines merged values, and puts each on its destinations."""
+
+    @abc.abstractmethod
+    def _reduce(self, reduce_op: ReduceOp, values: list[Any]) -> list[Any]:
+        """Combines merged values, on the current device."""
 
     @abc.abstractmethod
     def _gather(self, value: Any, axis: int) -> Any:
@@ -122,14 +126,27 @@ class StrategyExtended(abc.ABC):
     def _all_gather(self, value: Any, axis: int, options: Any) -> Any:
         """Called by each replica, with a structure of tensors."""
 
-    @abc.abstractmethod
     def _distribute_dataset(self, dataset: Any, options: Any) -> Any:
         """Splits each batch among the replicas."""
+        from tensorflow.python.distribute.inputs import pipelines
 
-    @abc.abstractmethod
+        return pipelines.from_dataset(self, dataset, options)
+
     def _distribute_datasets_from_function(self, dataset_fn: Function, options: Any) -> Any:
         """Hands the batches of each worker's own dataset to its replicas in turn."""
+        from tensorflow.python.distribute.inputs import pipelines
 
-    @abc.abstractmethod
+        return pipelines.from_function(self, dataset_fn, options)
+
     def _local_replica_ids(self) -> Sequence[int]:
         """The numbers, among all replicas, of those in this process."""
+        count = self._num_replicas_in_sync // self._num_workers
+        return range(self._worker_index * count, (self._worker_index + 1) * count)
+
+    def _from_first_worker(self, value: Any) -> Any:
+        """Called by each worker: returns the chief's value."""
+        return value
+
+    def _on_any_worker(self, condition: Any) -> Any:
+        """Called by each worker: whether a bool tensor is true on one of them."""
+        return condition

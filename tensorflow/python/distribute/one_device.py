@@ -1,4 +1,4 @@
-"""The strategies that have one replica, on a device of their own."""
+"""The strategy that has one replica, on a device of its own."""
 
 from __future__ import annotations
 
@@ -15,14 +15,11 @@ from tensorflow.python.framework.device_spec import canonical_name
 class _OneDeviceExtended(SingleReplicaExtended):
     def __init__(self, container_strategy: Strategy, device: str) -> None:
         super().__init__(container_strategy)
-        self._device = canonical_name(device)
+        self._device = canonical_name(getattr(device, "name", device))
 
     @property
     def worker_devices(self) -> tuple[str, ...]:
         return (self._device,)
-
-    def variable_created_in_scope(self, v: Any) -> bool:
-        return getattr(v, "_distribute_strategy", None) is self._strategy
 
     def _create_variable(self, next_creator: Function, **kwargs: Any) -> Any:
         with placement.device(self._device):
@@ -44,19 +41,3 @@ class OneDeviceStrategy(Strategy):
 
     def __init__(self, device: str) -> None:
         super().__init__(_OneDeviceExtended(self, device))
-
-
-class MirroredStrategy(Strategy):
-    """A replica on each of `devices`, by default the first CPU. Only one device is supported.
-
-    One replica has nothing to exchange, so `cross_device_ops` is never needed.
-    """
-
-    def __init__(self, devices: Sequence[Any] | None = None, cross_device_ops: Any = None) -> None:
-        first, *others = devices or ["/device:CPU:0"]
-        if others:
-            raise NotImplementedError(
-                f"MirroredStrategy supports only one device, but got {devices}. One CPU device "
-                "already uses all cores."
-            )
-        super().__init__(_OneDeviceExtended(self, getattr(first, "name", first)))

@@ -42,6 +42,52 @@ class RunOptions(NamedTuple):
     experimental_xla_options: Any = None
 
 
+class CommunicationImplementation(enum.Enum):
+    """How one worker's devices add up their values. Between workers, MPI chooses."""
+
+    AUTO = "AUTO"
+    RING = "RING"
+    NCCL = "NCCL"
+
+
+class CommunicationOptions:
+    """Settings for the collectives of a `MultiWorkerMirroredStrategy`.
+
+    Args:
+      bytes_per_pack: The least size of a bucket of tensors that are reduced together, or 0 for
+        the default.
+      timeout_seconds: How long to wait for the other workers: None for the default, 0 for ever.
+      implementation: How one worker's devices add up their values.
+    """
+
+    def __init__(
+        self,
+        bytes_per_pack: int = 0,
+        timeout_seconds: float | None = None,
+        implementation: Any = CommunicationImplementation.AUTO,
+    ) -> None:
+        if bytes_per_pack < 0 or (timeout_seconds or 0) < 0:
+            raise ValueError(
+                f"`bytes_per_pack` ({bytes_per_pack}) and `timeout_seconds` ({timeout_seconds}) "
+                "must not be negative."
+            )
+        self.bytes_per_pack, self.timeout_seconds = bytes_per_pack, timeout_seconds
+        self.implementation = CommunicationImplementation(
+            implementation.upper() if isinstance(implementation, str) else implementation
+        )
+
+    def merge(self, options: CommunicationOptions | None) -> CommunicationOptions:
+        """Returns these settings, overridden by those that `options` does not leave to default."""
+        if options is None:
+            return self
+        is_chosen = options.implementation is not CommunicationImplementation.AUTO
+        return CommunicationOptions(
+            options.bytes_per_pack or self.bytes_per_pack,
+            self.timeout_seconds if options.timeout_seconds is None else options.timeout_seconds,
+            (options if is_chosen else self).implementation,
+        )
+
+
 class ValueContext(NamedTuple):
     """Tells a function for which replica it is making a value."""
 

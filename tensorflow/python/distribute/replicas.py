@@ -26,7 +26,12 @@ class ReplicaContext:
 
     def __init__(self, strategy: Strategy, replica_id_in_sync_group: Any) -> None:
         self.strategy = strategy
-        self.replica_id_in_sync_group = replica_id_in_sync_group
+        self._replica_id = replica_id_in_sync_group
+
+    @property
+    def replica_id_in_sync_group(self) -> Any:
+        """The replica's number among those of all workers, which is a tensor under a strategy."""
+        return convert_to_tensor(self._replica_id) if scopes.has_strategy() else self._replica_id
 
     @property
     def num_replicas_in_sync(self) -> int:
@@ -40,19 +45,24 @@ class ReplicaContext:
 
         return (requested_device(),)
 
+    def _require_running(self, method: str) -> None:
+        if scopes.get_replica_context() is not self:
+            raise RuntimeError(f"{method} must be called by the replica that is running.")
+
     def merge_call(self, merge_fn: Callable[..., Any], args: Any = (), kwargs: Any = None) -> Any:
         """Waits for all replicas, and calls `merge_fn(strategy, *args, **kwargs)` once."""
-        if scopes.get_replica_context() is not self:
-            raise RuntimeError("merge_call must be called by the replica that is running.")
+        self._require_running("merge_call")
         return self.strategy.extended._merge_call(merge_fn, args, kwargs or {})
 
     def all_reduce(self, reduce_op: Any, value: Any, options: Any = None) -> Any:
         """Returns the sum or the mean, over the replicas, of each tensor of a structure."""
+        self._require_running("all_reduce")
         extended = self.strategy.extended
         return extended._all_reduce(as_reduce_op(reduce_op), _as_tensors(value), options)
 
     def all_gather(self, value: Any, axis: int, options: Any = None) -> Any:
         """Returns the replicas' tensors joined along `axis`."""
+        self._require_running("all_gather")
         if any(isinstance(leaf, IndexedSlices) for leaf in nest.flatten(value)):
             raise NotImplementedError("all_gather does not support IndexedSlices.")
         return self.strategy.extended._all_gather(_as_tensors(value), axis, options)

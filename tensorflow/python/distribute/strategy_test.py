@@ -77,10 +77,8 @@ def test_scopes_of_another_strategy():
 
 
 def test_other_strategies_say_that_they_are_missing():
-    with pytest.raises(NotImplementedError, match="MultiWorkerMirroredStrategy is not supported"):
-        distribute.MultiWorkerMirroredStrategy()
-    with pytest.raises(NotImplementedError, match="only one device"):
-        distribute.MirroredStrategy(["CPU:0", "CPU:1"])
+    with pytest.raises(NotImplementedError, match="TPUStrategy is not supported"):
+        distribute.TPUStrategy()
 
 
 def test_one_device_places_variables_and_ops():

@@ -90,7 +90,8 @@ class CallType:
         self.types: list[Any] = []
         # For each leaf in order: its Literal, or None if it is an input.
         self.literals: list[Literal | None] = []
-        self.outline = (tuple(arguments.names), *map(self._outline, arguments.values))
+        outlines = map(self._outline, arguments.values)
+        self.outline = (_core.call_context(), tuple(arguments.names), *outlines)
 
     def _outline(self, value: Any) -> Hashable:
         kind = container_kind(value)

@@ -14,6 +14,7 @@ from typing import Any
 
 from tensorflow.python.bindings import _core
 from tensorflow.python.debugging.tracebacks import filter_traceback
+from tensorflow.python.distribute import scopes
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.type_spec import TypeSpec
 from tensorflow.python.function import watching
@@ -196,7 +197,16 @@ class Function(_core.Dispatcher, TrackableFunction):
     def _list_all_concrete_functions(self) -> list[ConcreteFunction]:
         if self._input_signature is not None:
             self.get_concrete_function()
-        return list(self._cache)
+        if not scopes.is_exporting():
+            return list(self._cache)
+        return list({id(trace): trace for trace in map(self._for_export, self._cache)}.values())
+
+    def _for_export(self, trace: ConcreteFunction) -> ConcreteFunction:
+        """A saved model has one copy of each variable, so a trace that may use others is redone."""
+        if not any(hasattr(variable, "_distribute_strategy") for variable in trace.variables):
+            return trace
+        args, kwargs = trace.structured_input_signature
+        return self.get_concrete_function(*args, **kwargs)
 
     def _trackable_children(
         self, save_type: str = SaveType.CHECKPOINT, cache: Any = None, **kwargs: Any

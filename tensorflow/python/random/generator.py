@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from tensorflow.python.bindings import _core
+from tensorflow.python.distribute import scopes
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.dtypes import DType
@@ -138,13 +139,29 @@ class Generator(AutoTrackable):
 
     def skip(self, delta: TensorLike) -> Tensor:
         """Advances as drawing `delta` numbers would, and returns the state from before."""
-        return raw.RngReadAndSkip(self._state_var.handle, self._alg, cast(delta, dtypes.uint64))
+
+        def advance(state: Variable) -> Tensor:
+            return raw.RngReadAndSkip(state.handle, self._alg, cast(delta, dtypes.uint64))
+
+        strategy = getattr(self._state_var, "_distribute_strategy", None)
+        if strategy is None:
+            return advance(self._state_var)
+        return strategy.extended.update(self._state_var, advance, group=False)[0]
+
+    def _key_of_replica(self, key: Tensor) -> Tensor:
+        """Replicas have equal states, and should not draw equal numbers."""
+        replica = scopes.get_replica_context()
+        strategy = getattr(self._state_var, "_distribute_strategy", None)
+        if replica is None or replica.strategy is not strategy:
+            return key
+        counter = cast([replica.replica_id_in_sync_group, 0], dtypes.uint64)
+        return raw.StatelessRandomUniformFullIntV2([1], key, counter, self._alg, dtypes.uint64)
 
     def _reserve(self, shape: TensorLike) -> Place:
         sizes = cast(convert_to_tensor(shape, dtype_hint=dtypes.int64), dtypes.int64)
         words = raw.Bitcast(self.skip(raw.Prod(sizes, 0)), dtypes.uint64)
         last = _state_size(self._alg) - 1
-        return words[last : last + 1], words[:last], self._alg
+        return self._key_of_replica(words[last : last + 1]), words[:last], self._alg
 
     def normal(
         self,

@@ -10,6 +10,7 @@ from tensorflow.core.framework.graph_debug_info_pb2 import GraphDebugInfo
 from tensorflow.core.protobuf import saved_model_pb2
 from tensorflow.python.bindings import _core
 from tensorflow.python.checkpoint import saving as checkpoints
+from tensorflow.python.distribute import scopes
 from tensorflow.python.files import gfile
 from tensorflow.python.files.paths import Path, to_text
 from tensorflow.python.function.concrete_function import ConcreteFunction
@@ -114,7 +115,7 @@ def save(
     options = options or SaveOptions()
     model = saved_model_pb2.SavedModel()
     model.saved_model_schema_version = constants.SAVED_MODEL_SCHEMA_VERSION
-    with _core.TraceScope(None):
+    with _core.TraceScope(None), scopes.exporting():
         contents = Contents(obj, signatures)
         objects = _write_meta_graph(contents, model.meta_graphs.add(), options)
         with folder.replacing(to_text(export_dir)) as draft:

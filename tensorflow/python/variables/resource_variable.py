@@ -31,6 +31,11 @@ def variables_of(handles: list[Tensor]) -> list[ResourceVariable]:
     return [owner for owner in owners if owner is not None]
 
 
+def set_owner(handle: Tensor, variable: Any) -> None:
+    """Makes `variables_of` give a variable that wraps the one that owns `handle`."""
+    _by_handle[handle._id] = variable
+
+
 class ResourceVariable(Variable):
     """A variable on one device. Reading shares its memory, and a write copies it if it is shared.
 

@@ -10,5 +10,6 @@ from tensorflow.python.function.concrete_function import ConcreteFunction as Con
 from tensorflow.python.function.function import Function as _Function
 from tensorflow.python.function.function_type import Callable as Callable
 from tensorflow.python.function.function_type import FunctionType as FunctionType
+from tensorflow.types.experimental import distributed as distributed
 
 GenericFunction = PolymorphicFunction = _Function

@@ -1,0 +1,1 @@
+"""Datasets whose elements have a part for each replica."""
