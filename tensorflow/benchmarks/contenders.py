@@ -31,6 +31,7 @@ class Contender:
 
 RILLFLOW = Contender("Rillflow", "tensorflow", is_peer=False)
 BY_HAND = Contender("Rillflow by hand", "tensorflow", is_peer=False, variant="by_hand")
+ONE_WORKER = Contender("Rillflow, one worker", "tensorflow", is_peer=False, variant="one_worker")
 NUMPY = Contender("NumPy", "numpy", is_peer=False)
 UPSTREAM = Contender("TensorFlow", "tensorflow")
 UPSTREAM_XLA = Contender("TensorFlow XLA", "tensorflow", compiled=True)
@@ -44,4 +45,4 @@ FRAMEWORKS = (UPSTREAM, UPSTREAM_XLA, TORCH, TORCH_COMPILED, JAX, JAX_JIT)
 # Nobody runs a whole model in JAX without compiling it.
 OPTIMIZED = tuple(who for who in FRAMEWORKS if who != JAX)
 PEERS = (*FRAMEWORKS, ONNX_RUNTIME)
-EVERYONE = (RILLFLOW, BY_HAND, *PEERS, NUMPY)
+EVERYONE = (RILLFLOW, BY_HAND, ONE_WORKER, *PEERS, NUMPY)

@@ -45,7 +45,7 @@ def wheel_python(wheel: Path) -> Path:
     python = _ensure("benchmark-wheel", [])
     # Every build has the same version, so pip would keep the one before.
     cache.run([python, "-I", "-m", "pip", "uninstall", "--yes", "rillflow"])
-    _install(python, wheel)
+    _install(python, f"{wheel}[mpi]")
     return python
 
 

@@ -15,6 +15,7 @@ from . import (
     saved_models,
     sweep,
     training,
+    workers,
 )
 
 ROWS: dict[str, Row] = {
@@ -23,6 +24,7 @@ ROWS: dict[str, Row] = {
         *eager.ROWS,
         *functions.ROWS,
         *training.ROWS,
+        *workers.ROWS,
         *inference.ROWS,
         *fused.ROWS,
         *pipelines.ROWS,

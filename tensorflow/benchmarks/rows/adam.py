@@ -13,9 +13,15 @@ _RATE, _BETA_1, _BETA_2, _EPSILON = 1e-3, 0.9, 0.999, 1e-7
 
 
 def tensorflow(
-    network: Network, tf: Any, mode: Mode, batch: Any, labels: Any, *arrays: Any
+    network: Network,
+    tf: Any,
+    mode: Mode,
+    batch: Any,
+    labels: Any,
+    *arrays: Any,
+    combine: Any = list,
 ) -> Work:
-    """The step, with the optimizer written by hand."""
+    """The step, with the optimizer written by hand. `combine` gets the list of gradients."""
     weights = [tf.Variable(array) for array in arrays]
     means = [tf.Variable(tf.zeros_like(weight)) for weight in weights]
     squares = [tf.Variable(tf.zeros_like(weight)) for weight in weights]
@@ -25,7 +31,7 @@ def tensorflow(
         with tf.GradientTape() as tape:
             logits = network.tensorflow(tf, weights, x)
             loss = tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(y, logits))
-        gradients = tape.gradient(loss, weights)
+        gradients = combine(tape.gradient(loss, weights))
         count.assign_add(1.0)
         rate = _RATE * tf.sqrt(1 - _BETA_2**count) / (1 - _BETA_1**count)
         for weight, gradient, mean, square in zip(weights, gradients, means, squares):

@@ -15,6 +15,8 @@ from .networks.perceptron import Perceptron
 from .networks.recurrent import Recurrent
 from .networks.transformer import Transformer
 
+CNN = Convolutional(side=32, channels=(3, 32, 64, 128), batch=64)
+
 # The lead to reach, the steps in an epoch, the network, and the network at odd sizes.
 _TRAININGS: dict[str, tuple[float, int, Network, Network]] = {
     "mlp": (
@@ -26,7 +28,7 @@ _TRAININGS: dict[str, tuple[float, int, Network, Network]] = {
     "cnn": (
         1.5,
         25,
-        Convolutional(side=32, channels=(3, 32, 64, 128), batch=64),
+        CNN,
         Convolutional(side=37, channels=(3, 27, 53, 91), classes=13, batch=45),
     ),
     "transformer": (

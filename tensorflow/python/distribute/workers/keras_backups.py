@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from tensorflow.python.files import gfile, staging
+from tensorflow.python.files.open_file import GFile
 
 _PATHS = ("_weights_path", "_training_metadata_path")
 _SETTINGS = ("backup_dir", *_PATHS, "_prev_weights_path", "_prev_training_metadata_path")
@@ -54,7 +55,7 @@ def _restore(callback: Any, extended: Any, restore: Method) -> None:
         for path in (getattr(callback, name) for name in _PATHS):
             contents = b""
             if is_chief and gfile.exists(path):
-                with gfile.GFile(path, "rb") as file:
+                with GFile(path, "rb") as file:
                     contents = file.read()
             contents = extended._collectives.exchange_bytes("restoring a backup", contents)[0]
             if len(contents):

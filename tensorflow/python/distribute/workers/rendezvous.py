@@ -21,10 +21,23 @@ from pathlib import Path
 from typing import Any
 
 # The worker holds the other end of standard input, so "$@" cannot outlive it.
-_TIED_TO_INPUT = '"$@" </dev/null & read -r _; sleep 1; kill $! 2>/dev/null'
+_TIED_TO_INPUT = """
+exec 3<&0
+"$@" </dev/null &
+job=$!
+{ read -r _ <&3; kill -9 $job; } &
+wait $job
+kill $!
+wait
+"""
 # Each proxy has these variables of its own, as paths may differ between machines.
 _STAND_IN = 'exec "$RILLFLOW_PYTHON" -I -S "$RILLFLOW_STAND_IN" "$RILLFLOW_WORKER_FD"'
-_PROXY_OPTIONS = "--rmk user --launcher manual --demux poll --pgid 0 --retries 0 --usize -1"
+# As the launcher prints them, but for the retries, which are ours.
+_PROXY_OPTIONS = """
+--rmk user --launcher manual --demux poll --pgid 0 --retries 0 --usize -1 --pmi-port 0
+--gpus-per-proc -2 --gpu-subdevs-per-proc -2
+"""
+_SECONDS_TO_END = 5
 _RETRY_SECONDS = 0.1
 
 
@@ -107,3 +120,11 @@ class Rendezvous:
         poll = select.poll()
         poll.register(self._line, select.POLLIN)
         return not poll.poll(0)
+
+    def close(self) -> None:
+        """Called after MPI_Finalize. The launcher must stay until the others are past theirs."""
+        assert self._line is not None
+        self._line.close()
+        for child in self._children:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                child.wait(_SECONDS_TO_END)

@@ -52,7 +52,7 @@ def _initialize(mpi: Any, deadline: float | None) -> bool:
     return not thread.is_alive()
 
 
-def _finish(mpi: Any, group: Group, process: int, finalizes: bool) -> None:
+def _finish(mpi: Any, group: Group, process: int, finalizes: bool, rendezvous: Any) -> None:
     """A worker that has failed ends without finalizing, so that the launcher ends the others."""
     if os.getpid() != process or mpi.Is_finalized():
         return
@@ -61,6 +61,8 @@ def _finish(mpi: Any, group: Group, process: int, finalizes: bool) -> None:
             group.leave()
             if finalizes:
                 mpi.Finalize()
+            if rendezvous is not None:
+                rendezvous.close()
             return
     if not finalizes:
         # mpi4py would finalize, and so wait for ever.
@@ -110,7 +112,7 @@ def _connect(index: int, addresses: list[str], timeout: float) -> Group:
     communicator = world.Split(0, index)
     communicator.Set_errhandler(mpi.ERRORS_RETURN)
     group = Group(mpi, communicator, rendezvous.is_intact if rendezvous else lambda: True)
-    atexit.register(_finish, mpi, group, os.getpid(), finalizes)
+    atexit.register(_finish, mpi, group, os.getpid(), finalizes, rendezvous)
     return group
 
 

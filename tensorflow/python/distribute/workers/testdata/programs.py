@@ -175,7 +175,7 @@ def run(name: str, strategy: Any, folder: Path, *arguments: str) -> Any:
 if __name__ == "__main__":
     names, place, *rest = sys.argv[1:]
     settings = tf.distribute.experimental.CommunicationOptions(
-        bytes_per_pack=400, timeout_seconds=float(os.environ.get("TIMEOUT", 100))
+        bytes_per_pack=400, timeout_seconds=float(os.environ.get("TIMEOUT", 60))
     )
     workers = tf.distribute.MultiWorkerMirroredStrategy(communication_options=settings)
     results = {name: run(name, workers, Path(place), *rest) for name in names.split(",")}
