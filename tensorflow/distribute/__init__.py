@@ -3,9 +3,13 @@
 from tensorflow.distribute import cluster_resolver as cluster_resolver
 from tensorflow.distribute import experimental as experimental
 from tensorflow.python.distribute.cross_device_ops import CrossDeviceOps as CrossDeviceOps
-from tensorflow.python.distribute.cross_device_ops import HierarchicalCopyAllReduce as HierarchicalCopyAllReduce
+from tensorflow.python.distribute.cross_device_ops import (
+    HierarchicalCopyAllReduce as HierarchicalCopyAllReduce,
+)
 from tensorflow.python.distribute.cross_device_ops import NcclAllReduce as NcclAllReduce
-from tensorflow.python.distribute.cross_device_ops import ReductionToOneDevice as ReductionToOneDevice
+from tensorflow.python.distribute.cross_device_ops import (
+    ReductionToOneDevice as ReductionToOneDevice,
+)
 from tensorflow.python.distribute.extended import StrategyExtended as StrategyExtended
 from tensorflow.python.distribute.inputs.datasets import DistributedDataset as DistributedDataset
 from tensorflow.python.distribute.inputs.datasets import DistributedIterator as DistributedIterator
@@ -17,7 +21,9 @@ from tensorflow.python.distribute.options import InputReplicationMode as InputRe
 from tensorflow.python.distribute.options import ReduceOp as ReduceOp
 from tensorflow.python.distribute.options import RunOptions as RunOptions
 from tensorflow.python.distribute.replicas import ReplicaContext as ReplicaContext
-from tensorflow.python.distribute.scopes import experimental_set_strategy as experimental_set_strategy
+from tensorflow.python.distribute.scopes import (
+    experimental_set_strategy as experimental_set_strategy,
+)
 from tensorflow.python.distribute.scopes import get_replica_context as get_replica_context
 from tensorflow.python.distribute.scopes import get_strategy as get_strategy
 from tensorflow.python.distribute.scopes import has_strategy as has_strategy
@@ -25,4 +31,6 @@ from tensorflow.python.distribute.scopes import in_cross_replica_context as in_c
 from tensorflow.python.distribute.strategy import Strategy as Strategy
 from tensorflow.python.distribute.unsupported import TPUStrategy as TPUStrategy
 from tensorflow.python.distribute.values import DistributedValues as DistributedValues
-from tensorflow.python.distribute.workers.multi_worker import MultiWorkerMirroredStrategy as MultiWorkerMirroredStrategy
+from tensorflow.python.distribute.workers.multi_worker import (
+    MultiWorkerMirroredStrategy as MultiWorkerMirroredStrategy,
+)

@@ -1,6 +1,8 @@
 """Names of `tf.distribute` that may change."""
 
-from tensorflow.python.distribute.options import CommunicationImplementation as CommunicationImplementation
+from tensorflow.python.distribute.options import (
+    CommunicationImplementation as CommunicationImplementation,
+)
 from tensorflow.python.distribute.options import CommunicationOptions as CommunicationOptions
 from tensorflow.python.distribute.options import ValueContext as ValueContext
 from tensorflow.python.distribute.unsupported import TPUStrategy as TPUStrategy

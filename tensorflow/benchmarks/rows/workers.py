@@ -54,7 +54,9 @@ def serve() -> None:
 
 def _free_addresses(count: int) -> list[str]:
     with contextlib.ExitStack() as stack:
-        servers = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        servers = [
+            stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
+        ]
         return [f"127.0.0.1:{server.getsockname()[1]}" for server in servers]
 
 

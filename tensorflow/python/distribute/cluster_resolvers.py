@@ -31,6 +31,10 @@ def launch() -> Launch | None:
         if all(name in os.environ for name in names):
             found = Launch(*(int(os.environ[name]) for name in names))
             return found if found.size > 1 else None
+    if ("PMI_ID" in os.environ or "PMIX_RANK" in os.environ) and "TF_CONFIG" not in os.environ:
+        raise RuntimeError(
+            "A launcher has started this process, without saying how many others. Set TF_CONFIG."
+        )
     return None
 
 

@@ -21,7 +21,7 @@ from tensorflow.python.distribute.extended import Function, StrategyExtended
 from tensorflow.python.distribute.options import ReduceOp
 from tensorflow.python.distribute.replicas import ReplicaContext
 from tensorflow.python.distribute.strategy import Strategy
-from tensorflow.python.distribute.values import DistributedValues, Mirrored, PerReplica
+from tensorflow.python.distribute.values import DistributedValues, PerReplica
 from tensorflow.python.distribute.variables import (
     DistributedVariable,
     MirroredVariable,
@@ -41,7 +41,7 @@ def local_devices(devices: Sequence[Any] | None) -> tuple[str, ...]:
     """Returns full names. The default is every GPU, or else the first CPU."""
     if devices is None:
         devices = list_logical_devices("GPU") or ["/device:CPU:0"]
-    names = tuple(canonical_name(getattr(each, "name", each)) for each in devices)
+    names = tuple(canonical_name(str(getattr(each, "name", each))) for each in devices)
     if not names or len(set(names)) < len(names):
         raise ValueError(f"`devices` must be one or more distinct devices, but is {devices}.")
     if any(DeviceSpec.from_string(name).job != "localhost" for name in names):
@@ -53,7 +53,6 @@ def local_devices(devices: Sequence[Any] | None) -> tuple[str, ...]:
 
 def default_cross_device_ops(devices: Sequence[str]) -> CrossDeviceOps:
     """NCCL if the devices are whole GPUs, and otherwise a plain sum."""
-
 
     are_gpus = all(DeviceSpec.from_string(name).device_type == "GPU" for name in devices)
     are_whole = are_gpus and 1 < len(devices) <= len(list_physical_devices("GPU"))
@@ -136,7 +135,7 @@ class MirroredExtended(StrategyExtended):
         """Replicas cannot meet inside a `tf.function`, so it is moved around them."""
         from tensorflow.python.autograph.api import convert
 
-        inner = fn.func if type(fn) is functions.BoundFunction else fn
+        inner: Any = fn.func if type(fn) is functions.BoundFunction else fn
         known = vars(inner).setdefault("_around_replicas", {})
 
         def replicas(*args: Any, **kwargs: Any) -> Any:

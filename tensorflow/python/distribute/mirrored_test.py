@@ -225,7 +225,10 @@ def test_saving_and_restoring_with_and_without_the_strategy(strategy, tmp_path):
         assert (each.weight.numpy().tolist(), each.seen.numpy()) == ([2, 3], 6)
     assert local(strategy, restored.weight) == [[2, 3]] * 3
     tf.saved_model.save(model, str(tmp_path / "model"))
-    assert tf.saved_model.load(str(tmp_path / "model")).grow(tf.ones([2])).numpy().tolist() == [9, 10]
+    assert tf.saved_model.load(str(tmp_path / "model")).grow(tf.ones([2])).numpy().tolist() == [
+        9,
+        10,
+    ]
 
 
 @pytest.mark.parametrize("options", [{}, {"steps_per_execution": 2}, {"run_eagerly": True}])

@@ -9,7 +9,13 @@ from typing import Any
 
 from tensorflow.python.distribute import scopes
 from tensorflow.python.distribute.extended import Function, StrategyExtended
-from tensorflow.python.distribute.options import InputOptions, InputReplicationMode, ReduceOp, ValueContext, as_reduce_op
+from tensorflow.python.distribute.options import (
+    InputOptions,
+    InputReplicationMode,
+    ReduceOp,
+    ValueContext,
+    as_reduce_op,
+)
 from tensorflow.python.distribute.values import PerReplica, regroup, unpack
 from tensorflow.python.framework import context, dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor

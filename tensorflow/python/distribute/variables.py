@@ -34,8 +34,7 @@ class DistributedVariable(Variable, DistributedValues):
     """In a replica, and in `extended.update`, it stands for one of its copies."""
 
     def __init__(self, strategy: Strategy, values: Sequence[Any]) -> None:
-        # Not by assignment, which a trackable object may intercept.
-        vars(self).update(values=tuple(values), _distribute_strategy=strategy)
+        self.values, self._distribute_strategy = tuple(values), strategy
         for each in values:
             each._distributed_container = weakref.ref(self)
             set_owner(each.handle, self)

@@ -14,7 +14,8 @@ bool DoesIo(const Node* node);
 
 bool HoldsIo(const AttrValue& value) {
   if (value.kind() == AttrKind::kList) return std::ranges::any_of(value.as_list(), HoldsIo);
-  return value.kind() == AttrKind::kFunction && std::ranges::any_of(value.as_function()->nodes(), DoesIo);
+  return value.kind() == AttrKind::kFunction &&
+         std::ranges::any_of(value.as_function()->nodes(), DoesIo);
 }
 
 bool DoesIo(const Node* node) {
@@ -55,7 +56,8 @@ Ref<Function> MoveStartsUp(Ref<Function> function) {
       for (const Node* start : moved[next]) results[start] = apply(start);
       return apply(next);
     });
-    for (const Node* start : starts) rewriter.Replace(*start, [&, start] { return results[start]; });
+    for (const Node* start : starts)
+      rewriter.Replace(*start, [&, start] { return results[start]; });
   }
   return rewriter.Finish();
 }

@@ -28,7 +28,7 @@ def _row_count(leaf: Any) -> Any:
 
 
 def _rows(leaf: Any, start: Any, end: Any) -> Any:
-    spec = type_spec_from_value(leaf)
+    spec: Any = type_spec_from_value(leaf)
     if not _has_rows(spec):
         return leaf
     if not _is_sparse(spec):
@@ -36,8 +36,12 @@ def _rows(leaf: Any, start: Any, end: Any) -> Any:
     from tensorflow.python.sparse.layout import slice as sparse_slice
 
     others = leaf.dense_shape[1:]
-    first, count = (raw.Reshape(convert_to_tensor(x, dtypes.int64), [1]) for x in (start, end - start))
-    rows = sparse_slice(leaf, raw.ConcatV2([first, 0 * others], 0), raw.ConcatV2([count, others], 0))
+    first, count = (
+        raw.Reshape(convert_to_tensor(x, dtypes.int64), [1]) for x in (start, end - start)
+    )
+    rows = sparse_slice(
+        leaf, raw.ConcatV2([first, 0 * others], 0), raw.ConcatV2([count, others], 0)
+    )
     rows.set_shape([None, *spec.shape[1:]] if spec.shape.rank else None)
     return rows
 

@@ -42,7 +42,8 @@ def test_a_functions_batches_are_dealt_out():
 
 
 @pytest.mark.parametrize(
-    "make", [from_function, lambda: strategy.experimental_distribute_dataset(Dataset.range(8).batch(6))]
+    "make",
+    [from_function, lambda: strategy.experimental_distribute_dataset(Dataset.range(8).batch(6))],
 )
 def test_iterating_in_a_function(make):
     def add(total, batch):

@@ -32,7 +32,7 @@ def _source(dataset: Any) -> Any:
 
 
 def count_files(dataset: Any) -> int | None:
-    """Returns the fewest files that a branch reads, negative if unknown, or None if it reads none."""
+    """Returns how many files it reads, negative if unknown, or None if it cannot be sharded."""
     dataset = _stage(dataset)
     if dataset._files is not None:
         count = dataset._files[0].shape.num_elements()

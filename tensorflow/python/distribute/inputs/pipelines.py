@@ -23,7 +23,9 @@ def _require_dataset(dataset: Any) -> None:
 
 
 def _is_per_replica(options: Any) -> bool:
-    return bool(options) and options.experimental_replication_mode is InputReplicationMode.PER_REPLICA
+    return (
+        bool(options) and options.experimental_replication_mode is InputReplicationMode.PER_REPLICA
+    )
 
 
 def _may_end(dataset: Any) -> bool:

@@ -127,7 +127,9 @@ class Collectives:
         for bucket, inputs, ticket in reversed(list(zip(buckets, contents, [*tickets, []]))):
             name, kernel = ("FinishAllReduce", finish) if ticket else ("AllReduce", whole)
             types, gradient = [x.dtype for x in inputs], self._sum_gradient(len(ticket))
-            results.update(zip(bucket, _op(name, kernel, ticket + inputs, types, _gradient=gradient)))
+            results.update(
+                zip(bucket, _op(name, kernel, ticket + inputs, types, _gradient=gradient))
+            )
         return [_shaped(results[number], x.shape) for number, x in enumerate(tensors)]
 
     def broadcast(self, tensor: Tensor) -> Tensor:

@@ -98,7 +98,9 @@ class Group:
         if max(sizes) <= _INLINE_BYTES:
             return [data[:size] for data, size in zip(inlined, sizes)]
         received = np.empty(sum(sizes), np.uint8)
-        yield self._communicator.Iallgatherv([payload, self._mpi.BYTE], [received, list(sizes), self._mpi.BYTE])
+        yield self._communicator.Iallgatherv(
+            [payload, self._mpi.BYTE], [received, list(sizes), self._mpi.BYTE]
+        )
         return np.split(received, np.cumsum(sizes[:-1]))
 
     def _sum(self, label: str, vector: np.ndarray) -> Steps:
@@ -158,7 +160,9 @@ class Group:
         return collective.result
 
     def _check(self, collective: Collective, waited: float, timeout: float | None) -> None:
-        where = f"Worker {self.rank} of {self.size} was waiting for the others in {collective.label}"
+        where = (
+            f"Worker {self.rank} of {self.size} was waiting for the others in {collective.label}"
+        )
         if not self._is_intact():
             self.failure = errors.UnavailableError(None, None, f"{where}, but one of them died.")
         elif timeout and waited > timeout:

@@ -12,7 +12,6 @@ from tensorflow.python.distribute.cluster_resolvers import (
 from tensorflow.python.distribute.cross_device_ops import (
     CrossDeviceOps,
     ReductionToOneDevice,
-    devices_of,
     divided,
 )
 from tensorflow.python.distribute.extended import Function
@@ -53,8 +52,8 @@ class _AcrossWorkers(CrossDeviceOps):
         results = []
         for part, (_, destinations) in zip(own, value_destination_pairs):
             if isinstance(part, IndexedSlices):
-                rows = (collectives.gather(each, 0) for each in (part.values, part.indices))
-                total = IndexedSlices(*rows, part.dense_shape)
+                rows, indices = (collectives.gather(x, 0) for x in (part.values, part.indices))
+                total: Any = IndexedSlices(rows, indices, part.dense_shape)
             else:
                 total = next(sums)
             result = divided(total, self._replicas) if reduce_op is ReduceOp.MEAN else total
@@ -91,8 +90,8 @@ class _MultiWorkerExtended(MirroredExtended):
         if not isinstance(value, IndexedSlices):
             return self._collectives.broadcast(value)
         count = self._collectives.broadcast(raw.Shape(value.indices)[0])
-        rows = (self._collectives.gather(x, 0)[:count] for x in (value.values, value.indices))
-        return IndexedSlices(*rows, value.dense_shape)
+        rows, indices = (self._collectives.gather(x, 0) for x in (value.values, value.indices))
+        return IndexedSlices(rows[:count], indices[:count], value.dense_shape)
 
     def _on_any_worker(self, condition: Any) -> Any:
         own = raw.Cast(convert_to_tensor(condition), dtypes.int32)

@@ -49,7 +49,7 @@ def launcher_programs() -> tuple[str, str] | None:
 
 
 def _start(command: list[str], variables: dict[str, str], **options: Any) -> Any:
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    quiet: Any = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     return subprocess.Popen(command, env=os.environ | variables, **quiet, **options)
 
 

@@ -13,8 +13,6 @@ import threading
 import time
 from typing import Any
 
-import numpy as np
-
 from tensorflow.python.debugging.logs import get_logger
 from tensorflow.python.distribute.cluster_resolvers import launch
 from tensorflow.python.distribute.workers.group import Group
@@ -93,7 +91,9 @@ def _connect(index: int, addresses: list[str], timeout: float) -> Group:
         warning = threading.Timer(_SECONDS_BEFORE_WARNING, get_logger().warning, ["%s.", text])
         warning.start()
         try:
-            has_met = (rendezvous is None or rendezvous.join(deadline)) and _initialize(mpi, deadline)
+            has_met = (rendezvous is None or rendezvous.join(deadline)) and _initialize(
+                mpi, deadline
+            )
         finally:
             warning.cancel()
         if not has_met:
@@ -105,13 +105,15 @@ def _connect(index: int, addresses: list[str], timeout: float) -> Group:
             f"There should be {size} workers, but MPI sees {world.Get_size()}. The launcher may "
             f"belong to another MPI than the one that mpi4py loads. {_advice(size)}."
         )
-    indices = np.empty(size, np.int64)
-    world.Allgather(np.array([index], np.int64), indices)
+    is_intact = rendezvous.is_intact if rendezvous else lambda: True
+    everyone = Group(mpi, world, is_intact)
+    arrival = everyone.exchange("making a strategy", b"%d" % index)
+    indices = list(map(int, everyone.wait(arrival, timeout)))
     if len(set(indices)) < size:
         raise ValueError(f"Each worker must be another task, but their indices are {indices}.")
     communicator = world.Split(0, index)
     communicator.Set_errhandler(mpi.ERRORS_RETURN)
-    group = Group(mpi, communicator, rendezvous.is_intact if rendezvous else lambda: True)
+    group = Group(mpi, communicator, is_intact)
     atexit.register(_finish, mpi, group, os.getpid(), finalizes, rendezvous)
     return group
 
