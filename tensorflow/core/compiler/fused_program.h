@@ -25,12 +25,17 @@ struct FusedOperand {
   int value;
   // As this op sees it, which a view may have changed.
   const TensorType* type;
+  // Of an input. It then has as many elements as the op's result.
+  Band band;
 };
 
 struct FusedOp : FusedWork {
   const Node* node;
   SmallVector<FusedOperand, 3> operands;
   const TensorType* type;
+  // Where the result goes in an output that it shares with the node's other ops, the first of which
+  // stands for all. Such an op has machine code, and no op reads it.
+  Band band;
 };
 
 class FusedProgram {

@@ -14,7 +14,7 @@ using machine_code::Cursor;
 
 // Points at the operand for the element `index`, and keeps `runs` to those with one step between.
 Cursor CursorAt(const Tile& tile, const Access& access, int64_t index, int64_t run, int64_t& runs) {
-  const auto& [sizes, strides, is_scalar] = access.spread;
+  const auto& [sizes, strides, first, is_scalar] = access.spread;
   char* const origin = tile.Origin(access.location);
   const int element_size = access.location.element_size;
   if (is_scalar) return {origin, 0};

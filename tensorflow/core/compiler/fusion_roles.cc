@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "tensorflow/core/compiler/slices.h"
 #include "tensorflow/core/compiler/specialize.h"
 #include "tensorflow/core/kernels/cpu/elementwise/cast.h"
 #include "tensorflow/core/kernels/cpu/reduction/loops.h"
@@ -12,6 +13,9 @@ namespace rillflow {
 namespace {
 
 static_assert(kLongestFusedRow <= kRowBlock, "a longer row is reduced in several passes");
+
+// Shorter runs are better copied.
+constexpr int64_t kLeastBand = machine_code::kLanes;
 
 bool IsStaticData(const TensorType& type) {
   return kPlainData.contains(type.dtype) && type.shape.num_elements() > 0;
@@ -45,13 +49,27 @@ FusedWork WorkOf(Formula formula, DType dtype) {
   return WorkOf(FormulaLoop(formula, dtype), {formula, dtype});
 }
 
+FusedWork Copying(DType dtype) {
+  return WorkOf(CastLoop(dtype, dtype), machine_code::Operation::Cast(dtype, dtype));
+}
+
 FusionRole Elementwise(const Node& node, FusedWork work, Tensor parameter = {}) {
   if (!work.loop) return {};
   FusionRole role{.kind = FusionRole::kComputes,
                   .work = work,
                   .may_fail = MayFail(work.loop, node.outputs[0].dtype),
                   .parameter = std::move(parameter)};
-  for (Output input : node.inputs) role.operands.push_back(BeforeBroadcast(input));
+  for (Output input : node.inputs) {
+    const std::optional<SliceSource> slice = FindSliceSource(input);
+    if (slice && slice->band.length >= kLeastBand &&
+        input.info().shape.num_elements() == node.outputs[0].shape.num_elements()) {
+      role.bands.resize(node.inputs.size());
+      role.bands[role.operands.size()] = slice->band;
+      role.operands.push_back(slice->source);
+    } else {
+      role.operands.push_back(BeforeBroadcast(input));
+    }
+  }
   return role;
 }
 
@@ -117,6 +135,22 @@ FusionRole OverClasses(const Node& node) {
   return OnRows(node, {.kind = kKind}, shape.num_elements() / shape.dim(-1));
 }
 
+// The parts must be of one size, so that one loop can make them all.
+FusionRole Concatenation(const Node& node) {
+  constexpr int kMostParts = 16;
+  const Tensor* given = node.inputs.back().info().constant();
+  const Shape &whole = node.outputs[0].shape, &part = node.inputs[0].info().shape;
+  if (!given || node.inputs.size() - 1 > kMostParts || whole.rank() == 0) return {};
+  const int axis = CanonicalAxis(given->IntAt(0), whole.rank());
+  FusionRole role{.kind = FusionRole::kJoins, .work = Copying(node.outputs[0].dtype)};
+  for (int i = 0; i + 1 < node.inputs.size(); ++i) {
+    if (node.inputs[i].info().shape != part) return {};
+    role.operands.push_back(node.inputs[i]);
+    role.bands.push_back(Band::Of(whole, axis, i * part[axis], part[axis]));
+  }
+  return role.bands[0].length >= kLeastBand ? role : FusionRole();
+}
+
 FusionRole View(const Node& node) {
   const bool is_fixed = std::all_of(node.inputs.begin() + 1, node.inputs.end(),
                                     [](Output input) { return input.info().constant(); });
@@ -127,6 +161,7 @@ FusionRole View(const Node& node) {
 FusionRole OnData(const Node& node) {
   static const std::unordered_map<const OpDef*, FusionRole (*)(const Node&)> kSpecial = {
       {FindOp("AddN"), SumOfList},
+      {FindOp("ConcatV2"), Concatenation},
       {FindOp("Sum"), AlongAxes<Reducer::kSum>},
       {FindOp("Mean"), AlongAxes<Reducer::kMean>},
       {FindOp("Max"), AlongAxes<Reducer::kMax>},
@@ -157,7 +192,7 @@ FusionRole OnVariable(const Node& node) {
   FusionRole role{.kind = FusionRole::kWritesVariable, .operands = {node.inputs[1]}};
   role.reads_old_value = name != "AssignVariableOp";
   if (!role.reads_old_value) {
-    role.work = WorkOf(CastLoop(dtype, dtype), machine_code::Operation::Cast(dtype, dtype));
+    role.work = Copying(dtype);
   } else if (name == "AssignAddVariableOp" || name == "AssignSubVariableOp") {
     role.work = WorkOf(name == "AssignAddVariableOp" ? Formula::kAdd : Formula::kSub, dtype);
   }
@@ -171,7 +206,7 @@ FusionRole FindFusionRole(const Node& node, bool has_machine_code) {
   FusionRole role =
       node.inputs[0].info().dtype == DType::kResource ? OnVariable(node) : OnData(node);
   if (!has_machine_code) role.work.operation.reset();
-  return role;
+  return role.kind != FusionRole::kJoins || role.work.operation ? role : FusionRole();
 }
 
 }  // namespace rillflow

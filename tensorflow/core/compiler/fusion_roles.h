@@ -13,6 +13,8 @@ struct FusionRole {
     kNone,
     // With more operands than its loop takes, it sums them from left to right.
     kComputes,
+    // It copies each operand into a band of its result.
+    kJoins,
     kViews,
     kReadsVariable,
     kWritesVariable,
@@ -30,6 +32,8 @@ struct FusionRole {
   int64_t rows = 0;
   // The values that it computes with. For a write that leaves out the variable.
   SmallVector<Output, 3> operands;
+  // For each operand: the part of it that is read or, for a join, where it goes. Empty if none is.
+  std::vector<Band> bands;
   // A scalar that the loop takes after them.
   Tensor parameter;
 };

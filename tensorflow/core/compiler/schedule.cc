@@ -7,12 +7,9 @@
 // A write to a variable joins the group that makes its value, and so do later reads of it. Such
 // writes wait only past steps that can neither see them nor fail.
 #include <algorithm>
-#include <deque>
 #include <set>
-#include <unordered_map>
 
-#include "tensorflow/core/compiler/fusion_roles.h"
-#include "tensorflow/core/compiler/plan.h"
+#include "tensorflow/core/compiler/fused_step.h"
 
 namespace rillflow {
 namespace {
@@ -76,6 +73,7 @@ class Scheduler {
     int maker = -1;
     // Its number in its program.
     int value = -1;
+    TensorType parameter_type;
   };
 
   Node& NodeAt(int index) const { return function_.graph()->node(index); }
@@ -126,6 +124,10 @@ class Scheduler {
     switch (role.kind) {
       case FusionRole::kComputes:
         return AddComputation(node);
+      case FusionRole::kJoins:
+        return std::ranges::any_of(role.operands, [&](Output part) { return GroupOf(part); })
+                   ? AddComputation(node)
+                   : AddKernelStep(node);
       case FusionRole::kViews:
         return GroupOf(node.inputs[0]) ? Join(node, ItemOf(node.inputs[0]).maker)
                                        : AddKernelStep(node);
@@ -150,17 +152,22 @@ class Scheduler {
     plan_.steps.push_back(std::move(step));
   }
 
-  // A column's result is ready only after the last tile.
+  // Whether its value is ready only after the last tile.
   bool IsLate(int member) const {
-    return items_[items_[member].maker].role.work.kind == FusedWork::kColumnReduction;
+    const FusionRole& role = items_[items_[member].maker].role;
+    return role.kind == FusionRole::kJoins || role.work.kind == FusedWork::kColumnReduction;
   }
 
   // Whether a node can take an operand of an open group tile by tile.
-  bool CanReadInTiles(const Node& node, Output operand) {
+  bool CanReadInTiles(const Node& node, int index) {
+    const FusionRole& role = items_[node.index].role;
+    const Output operand = role.operands[index];
     if (IsLate(operand.node->index)) return false;
+    if (role.rows > 0 || role.kind == FusionRole::kJoins) return true;
+    if (!role.bands.empty() && role.bands[index]) return false;
     const Shape &from = operand.info().shape, &to = node.outputs[0].shape;
     const int64_t size = from.num_elements();
-    if (items_[node.index].role.rows > 0 || size == to.num_elements()) return true;
+    if (size == to.num_elements()) return true;
     return size == GroupOf(operand)->rows && to.num_elements() / size <= kLongestFusedRow &&
            Spread::Of(from, to).is_along_rows();
   }
@@ -168,8 +175,9 @@ class Scheduler {
   void AddComputation(const Node& node) {
     const FusionRole& role = items_[node.index].role;
     if (role.may_fail) CloseWrites();
-    for (Output operand : role.operands) {
-      if (GroupOf(operand) && !CanReadInTiles(node, operand)) Close(operand.node->index);
+    for (int i = 0; i < role.operands.size(); ++i) {
+      if (GroupOf(role.operands[i]) && !CanReadInTiles(node, i))
+        Close(role.operands[i].node->index);
     }
     int64_t rows = role.rows;
     for (Output operand : role.operands) {
@@ -262,7 +270,7 @@ class Scheduler {
       }
     }
     std::ranges::reverse(makers);
-    if (makers.size() == 1 && group.rows > 0) {
+    if (makers.size() == 1 && items_[makers[0]].role.rows > 0) {
       followers.push_back(makers[0]);
     } else {
       AddFusedStep(makers, group.rows);
@@ -272,58 +280,29 @@ class Scheduler {
   }
 
   void AddFusedStep(std::span<const int> makers, int64_t rows) {
-    Step step;
+    FusedStepBuilder builder;
     const int leader = items_[makers[0]].leader;
-    std::unordered_map<int, int> input_of_slot;
-    // Until the inputs are counted, each goes by the complement of its number.
-    const auto input = [&](int slot, const TensorType& type) -> FusedOperand {
-      const auto [entry, is_new] = input_of_slot.try_emplace(slot, step.inputs.size());
-      if (is_new) step.inputs.push_back(slot);
-      return {~entry->second, &type};
-    };
-    std::vector<FusedOp> ops;
-    std::vector<int> outputs, new_values;
-    std::deque<TensorType> parameter_types;
     for (int member : makers) {
       Item& item = items_[member];
       Node& node = NodeAt(member);
-      const bool writes = item.role.kind == FusionRole::kWritesVariable;
-      FusedOp op{item.role.work, &node, {}, writes ? &node.inputs[1].info() : &node.outputs[0]};
-      if (writes) {
-        const FusedOperand old_value = input(SlotOf(node.inputs[0]), *op.type);
-        step.updates.push_back({.variable = ~old_value.value});
-        if (item.role.reads_old_value) op.operands.push_back(old_value);
-      }
+      SmallVector<FusedOperand, 3> operands;
       for (Output operand : item.role.operands) {
-        if (op.operands.size() == 2 && node.op->name == "AddN") {
-          ops.push_back(op);
-          op.operands = {{static_cast<int>(ops.size()) - 1, op.type}};
-        }
-        op.operands.push_back(
-            ItemOf(operand).leader == leader
-                ? FusedOperand{items_[ItemOf(operand).maker].value, &operand.info()}
-                : input(SlotOf(operand), operand.info()));
+        const bool is_member = ItemOf(operand).leader == leader;
+        operands.push_back(
+            {is_member ? items_[ItemOf(operand).maker].value : builder.Input(SlotOf(operand)),
+             &operand.info()});
       }
       if (const Tensor& parameter = item.role.parameter) {
-        const TensorType& type = parameter_types.emplace_back(parameter.dtype(), Shape());
-        op.operands.push_back(input(AddSlot(type, &parameter), type));
+        item.parameter_type = {parameter.dtype(), {}};
+        operands.push_back(
+            {builder.Input(AddSlot(item.parameter_type, &parameter)), &item.parameter_type});
       }
-      item.value = ops.size();
-      ops.push_back(std::move(op));
-      if (writes) new_values.push_back(item.value);
-      if (item.uses == 0) continue;
-      outputs.push_back(item.value);
-      step.outputs.push_back(SlotOf({&node, 0}));
+      item.value = item.role.kind == FusionRole::kWritesVariable
+                       ? builder.AddWrite(node, item.role, SlotOf(node.inputs[0]), operands[0])
+                       : builder.Add(node, item.role, operands);
+      if (item.uses > 0) builder.Output(item.value, SlotOf({&node, 0}));
     }
-    const int num_inputs = step.inputs.size();
-    for (FusedOp& op : ops) {
-      for (auto& [value, type] : op.operands) value = value < 0 ? ~value : num_inputs + value;
-    }
-    outputs.insert(outputs.end(), new_values.begin(), new_values.end());
-    for (int& output : outputs) output += num_inputs;
-    step.program = std::make_unique<FusedProgram>(
-        rows > 0 ? rows : ops[0].type->shape.num_elements(), num_inputs, ops, outputs);
-    plan_.steps.push_back(std::move(step));
+    plan_.steps.push_back(builder.Finish(rows));
   }
 
   Plan& plan_;

@@ -1,6 +1,7 @@
 #include "tensorflow/core/compiler/specialize.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -89,10 +90,25 @@ class Simplifier {
             IsControlFlow(op) ? KnownCallee(node.attrs, inputs) : nullptr) {
       return Inline(*callee, inputs.last(callee->inputs().size()));
     }
-    if (IsStateful(op, node.attrs)) return Apply(op, inputs, node.attrs, node.name);
+    if (IsStateful(op, node.attrs)) return AddStateful(node, inputs);
     const auto [entry, is_new] = known_.try_emplace(KeyOf(op, node.attrs, inputs));
     Values& outputs = entry->second;
     if (is_new) outputs = AddPure(node, inputs);
+    return outputs;
+  }
+
+  // An optimizer reads its rate and its step count anew for each variable. Reads of a scalar merge
+  // unless something between could write it, which assigning to an array cannot.
+  Values AddStateful(const Node& node, ValueSpan inputs) {
+    const std::string_view name = node.op->name;
+    const bool reads = name == "ReadVariableOp";
+    const bool assigns = name.starts_with("Assign") && name.ends_with("VariableOp");
+    const Contents held = reads || assigns ? inputs[0].info().contents : Contents();
+    const int rank = held.size() == 1 ? held[0].shape.rank() : -1;
+    if (!node.op->has(kOnlyReads) && rank <= 0) scalar_reads_.clear();
+    if (!reads || rank != 0) return Apply(*node.op, inputs, node.attrs, node.name);
+    Values& outputs = scalar_reads_[inputs[0].id()];
+    if (outputs.empty()) outputs = Apply(*node.op, inputs, node.attrs, node.name);
     return outputs;
   }
 
@@ -137,6 +153,7 @@ class Simplifier {
 
   std::unordered_map<std::string, Values> known_;
   std::unordered_map<std::string, Value> constants_;
+  std::map<ValueId, Values> scalar_reads_;
 };
 
 }  // namespace

@@ -7,6 +7,15 @@
 
 namespace rillflow {
 
+Band Band::Of(const Shape& whole, int axis, int64_t start, int64_t count) {
+  const int64_t inner = whole.Slice(axis + 1).num_elements();
+  return {start * inner, count * inner, whole[axis] * inner, whole.Slice(0, axis).num_elements()};
+}
+
+Spread Spread::Of(const Band& band) {
+  return {{band.length, band.runs}, {1, band.stride}, band.offset};
+}
+
 Spread Spread::Of(const Shape& operand, const Shape& result) {
   const int64_t count = operand.num_elements();
   if (count == result.num_elements()) return {};
@@ -30,7 +39,7 @@ Spread Spread::Of(const Shape& operand, const Shape& result) {
 
 int64_t Spread::Locate(int64_t index, Dims& position) const {
   position.resize(sizes.size());
-  int64_t offset = 0;
+  int64_t offset = first;
   for (int axis = 0; axis < sizes.size(); ++axis) {
     const int64_t outer = axis + 1 < sizes.size() ? index / sizes[axis] : 0;
     position[axis] = std::exchange(index, outer) - outer * sizes[axis];

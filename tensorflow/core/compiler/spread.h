@@ -4,9 +4,22 @@
 
 namespace rillflow {
 
-// Which element of a broadcast operand each element of a result reads.
+// A range along one axis of an array, as runs of elements. Without a length it is the whole array.
+struct Band {
+  static Band Of(const Shape& whole, int axis, int64_t start, int64_t count);
+
+  explicit operator bool() const { return length > 0; }
+
+  int64_t offset = 0;
+  int64_t length = 0;
+  int64_t stride = 0;
+  int64_t runs = 0;
+};
+
+// Which element of a broadcast or sliced operand each element of a result reads.
 struct Spread {
   static Spread Of(const Shape& operand, const Shape& result);
+  static Spread Of(const Band& band);
 
   bool is_whole() const { return sizes.empty() && !is_scalar; }
   bool is_general() const { return !sizes.empty(); }
@@ -20,8 +33,9 @@ struct Spread {
 
   friend bool operator==(const Spread&, const Spread&) = default;
 
-  // Of the merged axes, innermost first. They alternate between repeating and not.
+  // Of two or more merged axes, innermost first. The first stride is zero or one.
   Dims sizes, strides;
+  int64_t first = 0;
   bool is_scalar = false;
 };
 

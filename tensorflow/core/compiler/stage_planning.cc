@@ -28,12 +28,18 @@ class StagePlanner {
       values_[outputs[i]].location.index = first_result_ + i;
       values_[outputs[i]].last_use = ops.size();
     }
+    for (int i = 0; i < ops.size(); ++i) {
+      if (!ops[i].band) continue;
+      Held& held = values_[first_result_ + i];
+      if (held.location.index < 0) held = values_[first_result_ + i - 1];
+      held.is_spread = true;
+    }
   }
 
   void Run() {
     OrderOps();
     for (int position = 0; position < order_.size(); ++position) {
-      for (auto [value, type] : ops_[order_[position]].operands) {
+      for (auto [value, type, band] : ops_[order_[position]].operands) {
         values_[value].last_use = std::max(values_[value].last_use, position);
       }
     }
@@ -55,7 +61,7 @@ class StagePlanner {
     int last_use = -1;
     // Its number in the kernel that is being described, if that makes it.
     int in_kernel = -1;
-    bool is_broadcast = false;
+    bool is_spread = false;
   };
 
   // An op comes one level after each operand that it cannot share a loop with, so the ops of a
@@ -64,7 +70,7 @@ class StagePlanner {
     for (const FusedOp& op : ops_) {
       const int64_t size = op.kind == FusedOp::kElementwise ? SizeOf(op.type) : -keys_.size() - 1;
       Key key{0, op.operation.has_value(), size};
-      for (auto [value, type] : op.operands) {
+      for (auto [value, type, band] : op.operands) {
         if (value < first_result_) continue;
         const Key& maker = keys_[value - first_result_];
         const bool is_alike = maker.has_machine_code == key.has_machine_code && maker.size == size;
@@ -99,10 +105,12 @@ class StagePlanner {
   int Read(const FusedOp& op, FusedOperand operand) {
     Held& held = values_[operand.value];
     Access access{Sized(held.location, operand.type)};
-    if (op.kind == FusedOp::kElementwise) {
+    if (operand.band) {
+      access.spread = Spread::Of(operand.band);
+    } else if (op.kind == FusedOp::kElementwise) {
       access.spread = Spread::Of(operand.type->shape, op.type->shape);
     }
-    held.is_broadcast |= !access.spread.is_whole();
+    held.is_spread |= !access.spread.is_whole();
     if (access.spread.is_whole()) Widen(access.location);
     // Each operand of a loop has an access of its own.
     for (int i = 0; is_kernel_ && i < accesses_.size(); ++i) {
@@ -139,7 +147,7 @@ class StagePlanner {
 
   void NotePort(const Location& location, int value) {
     FusedProgram::Port& port = program_.ports_[values_[value].location.index];
-    port.row_bytes = values_[value].is_broadcast ? 0 : location.width * location.element_size;
+    port.row_bytes = values_[value].is_spread ? 0 : location.width * location.element_size;
     port.element_size = location.element_size;
     port.moment = program_.stages_.size();
   }
@@ -165,12 +173,12 @@ class StagePlanner {
   void AddStage(std::span<const int> members) {
     const FusedOp& op = ops_[members[0]];
     const auto is_spread = [&](FusedOperand operand) {
-      return SizeOf(operand.type) != 1 && SizeOf(operand.type) != SizeOf(op.type);
+      return operand.band || (SizeOf(operand.type) != 1 && SizeOf(operand.type) != SizeOf(op.type));
     };
-    is_kernel_ =
-        op.operation && (members.size() > 1 || std::ranges::any_of(op.operands, is_spread));
+    is_kernel_ = op.operation &&
+                 (members.size() > 1 || op.band || std::ranges::any_of(op.operands, is_spread));
     is_kernel_ ? AddKernel(members) : AddLoop(members[0]);
-    const int64_t size = std::max(SizeOf(op.type), SizeOf(op.operands[0].type));
+    const int64_t size = SizeOf(op.kind == FusedOp::kElementwise ? op.type : op.operands[0].type);
     const int cost = op.kind >= FusedOp::kSoftmax ? 6 : is_kernel_ ? 1 + members.size() : 2;
     cost_of_row_ += size / program_.rows_ * cost;
     for (const Location& location : dying_) free_registers_.push_back(location.index);
@@ -213,7 +221,7 @@ class StagePlanner {
     for (int member : members) {
       const FusedOp& op = ops_[member];
       SmallVector<int, 3> operands;
-      for (auto [value, type] : op.operands) {
+      for (auto [value, type, band] : op.operands) {
         const int access = *source++;
         if (access >= 0 && loaded[access] < 0) {
           loaded[access] = builder.Load(access, type->dtype, PaceOf(accesses_[access].spread));
@@ -224,7 +232,7 @@ class StagePlanner {
       result.in_kernel = builder.Apply(*op.operation, operands);
       if (result.last_use < end_) continue;
       builder.Store(accesses_.size(), op.type->dtype, result.in_kernel);
-      accesses_.push_back({Write(member)});
+      accesses_.push_back({Write(member), op.band ? Spread::Of(op.band) : Spread()});
     }
     for (int member : members) values_[first_result_ + member].in_kernel = -1;
     Push(ops_[members[0]], MachineCodeStage(builder.Build(), accesses_));

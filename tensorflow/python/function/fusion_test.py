@@ -1,5 +1,6 @@
 """Fused programs: machine code, row and column reductions, and updates of variables in place."""
 
+import itertools
 import re
 import threading
 
@@ -108,6 +109,44 @@ def test_a_column_sum_joins_what_it_sums():
     assert steps(function, *normal([200, 16])) == ["{Mul Sum}", "{AddV2}"]
 
 
+@pytest.mark.parametrize("dtype", [tf.float32, tf.float64])
+@pytest.mark.parametrize("shape", [(8, 8, 8), (4, 12, 36), (20, 28, 132)])
+@pytest.mark.parametrize("axis", [0, 1, 2])
+def test_slices_and_concatenations(target, axis, shape, dtype):
+    size = shape[axis] // 4
+
+    def function(x, bias):
+        x = x * 2
+        before = (slice(None),) * axis
+        after = (..., slice(-size - 1, -1), *(slice(None),) * (2 - axis))
+        sizes = [size if i == axis else -1 for i in range(3)]
+        parts = [
+            *tf.split(x, 4, axis),
+            tf.split(x, [1, size, -1], axis - 3)[1],
+            tf.slice(x, [2 * (i == axis) for i in range(3)], sizes),
+            x[after],
+            x[(*before, slice(size))],
+            x[(*before, slice(-1000, size))],
+            x[(*before, slice(-size, 1000))],
+            x[(*before, slice(0, None, 4))],
+            x[(*before, slice(size, 0, -1))],
+        ]
+        made = [tf.tanh(a) * b + bias[: a.shape[-1]] for a, b in itertools.pairwise(parts)]
+        joined = tf.concat([made[0], parts[0], tf.nn.softmax(made[1]), made[0]], axis)
+        return joined, joined - x, tf.concat(made[2:], 2 - axis), tf.concat(made, axis) > 0, made[3]
+
+    assert_compiles_to_the_same(function, *normal(shape, shape[-1:], dtype=dtype))
+
+
+@pytest.mark.skipif("AVX2" not in _core.simd_targets(), reason="it takes machine code")
+def test_gates_are_split_and_joined_in_place():
+    def function(x):
+        a, b = tf.split(x, 2, -1)
+        return tf.concat([tf.sigmoid(a) * b, tf.tanh(x[:, :16])], -1)
+
+    assert steps(function, *normal([5, 32])) == ["{Sigmoid Mul Tanh ConcatV2}"]
+
+
 def adam(gradient, weight, mean, square):
     mean.assign(0.9 * mean + 0.1 * gradient)
     square.assign_add((tf.square(gradient) - square) * 0.01)
@@ -208,3 +247,17 @@ def test_threads_lose_no_addition():
     for thread in threads:
         thread.join()
     assert set(a.numpy()) == set(b.numpy()) == {4000}
+
+
+def test_reads_of_a_scalar_merge_until_it_may_have_been_written():
+    rate, weights = tf.Variable(0.5), variables(3, [4])
+
+    def function(other):
+        for weight in weights:
+            weight.assign_sub(weight * tf.sin(rate))
+        before = rate.value()
+        other.assign(2.0)
+        return before, rate.value()
+
+    assert "".join(steps(function, tf.Variable(0.0))).count("Sin") == 1
+    assert [value.numpy() for value in tf.function(function)(rate)] == [0.5, 2]
