@@ -44,7 +44,7 @@ struct ActivationFormulas {
 
   // The slope of x sigmoid(u), given u and x du/dx.
   static HWY_INLINE V GateSlope(V u, V growth) {
-    const V decay = Exp(d, hn::Or(u, hn::SignBit(d))), upper = One() / (One() + decay);
+    const V decay = Decay(d, hn::Or(u, hn::SignBit(d))), upper = One() / (One() + decay);
     const V lower = decay * upper;
     return hn::MulAdd(growth * upper, lower, hn::IfNegativeThenElse(u, lower, upper));
   }

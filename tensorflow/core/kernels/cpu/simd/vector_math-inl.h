@@ -31,10 +31,12 @@ HWY_INLINE hn::Vec<D> Log2Low(D d) {
   return Splat(d, -2.1219444005469057e-4, 0x1.a39ef35793c76p-33);
 }
 
-// The integer nearest x / log(2), as PowerOfTwo and Unshifted want it.
+inline constexpr double kInverseLog2 = 1.4426950408889634;
+
+// The integer nearest factor x / log(2), as PowerOfTwo and Unshifted want it.
 template <class D, class V>
-HWY_INLINE V ShiftedExponent(D d, V x) {
-  return hn::MulAdd(x, Splat(d, 1.4426950408889634), RoundingShift(d, kExponentBias<D>));
+HWY_INLINE V ShiftedExponent(D d, V x, double factor = 1) {
+  return hn::MulAdd(x, Splat(d, factor * kInverseLog2), RoundingShift(d, kExponentBias<D>));
 }
 template <class D, class V>
 HWY_INLINE V Unshifted(D d, V shifted) {
@@ -52,16 +54,31 @@ HWY_INLINE V Reduced(D d, V x, V n) {
   return hn::NegMulAdd(n, Log2Low(d), hn::NegMulAdd(n, Log2High(d), x));
 }
 
+inline constexpr double kExpTail1 = 0.16666545, kExpTail2 = 0.04166629, kExpTail3 = 0.008366345,
+                        kExpTail4 = 0.0013946005;
+
 // (exp(r) - 1 - r) / r^2, for |r| <= log(2) / 2.
 template <class D, class V>
 HWY_INLINE V ExpTail(D d, V r) {
   if constexpr (kIsSingle<D>) {
-    return Polynomial(d, r, 0.5, 0.16666545, 0.04166629, 0.008366345, 0.0013946005);
+    return Polynomial(d, r, 0.5, kExpTail1, kExpTail2, kExpTail3, kExpTail4);
   } else {
     return Polynomial(d, r, 0.5, 0.16666666666666677, 0.0416666666666667, 0.008333333333322188,
                       0.0013888888888867919, 0.00019841269884843292, 2.4801587358780616e-05,
                       2.755724540673052e-06, 2.7557244071344593e-07, 2.510864528725627e-08,
                       2.0924084294273963e-09);
+  }
+}
+
+// The same by Estrin's scheme, whose latency is shorter, for a caller that needs r^2 anyway.
+template <class D, class V>
+HWY_INLINE V ExpTail(D d, V r, V square) {
+  if constexpr (kIsSingle<D>) {
+    const V higher =
+        hn::MulAdd(square, Splat(d, kExpTail4), Polynomial(d, r, kExpTail2, kExpTail3));
+    return hn::MulAdd(higher, square, Polynomial(d, r, 0.5, kExpTail1));
+  } else {
+    return ExpTail(d, r);
   }
 }
 
@@ -74,7 +91,8 @@ HWY_INLINE V ReducedExp(D d, V r) {
 // scale * exp(r) - 1, without cancellation.
 template <class D, class V>
 HWY_INLINE V ScaledExpm1(D d, V r, V scale) {
-  return hn::MulAdd(hn::MulAdd(ExpTail(d, r), hn::Mul(r, r), r), scale,
+  const V square = hn::Mul(r, r);
+  return hn::MulAdd(hn::MulAdd(ExpTail(d, r, square), square, r), scale,
                     hn::Sub(scale, Splat(d, 1)));
 }
 
@@ -121,11 +139,24 @@ HWY_INLINE V Exp(D d, V x) {
   x = AtMost(hn::IfThenZeroElse(vanishes, x), Splat(d, 89, 710));
   // 2^n need not be a normal number, so it is applied in two steps.
   const V shifted = ShiftedExponent(d, x);
-  const V first = ShiftedExponent(d, hn::Mul(x, Splat(d, 0.5)));
+  const V first = ShiftedExponent(d, x, 0.5);
   const V second = hn::Sub(shifted, Unshifted(d, first));
   const V reduced = ReducedExp(d, Reduced(d, x, Unshifted(d, shifted)));
   const V result = hn::Mul(hn::Mul(reduced, PowerOfTwo(d, first)), PowerOfTwo(d, second));
   return hn::IfThenZeroElse(vanishes, result);
+}
+
+// Exp for arguments that are not positive, with no branch. The power of two is raised at first, so
+// that it is normal for every subnormal result. At the bound it is zero, which spares an underflow.
+template <class D, class V>
+HWY_INLINE V Decay(D d, V x) {
+  using namespace math_detail;
+  constexpr int kRaisedBias = kExponentBias<D> + 64;
+  const V bounded = AtLeast(x, Splat(d, -kRaisedBias / kInverseLog2));
+  const V shift = RoundingShift(d, kRaisedBias);
+  const V shifted = hn::MulAdd(bounded, Splat(d, kInverseLog2), shift);
+  const V reduced = ReducedExp(d, Reduced(d, bounded, hn::Sub(shifted, shift)));
+  return hn::Mul(hn::Mul(reduced, PowerOfTwo(d, shifted)), Splat(d, 0x1p-64));
 }
 
 template <class D, class V>
@@ -167,9 +198,8 @@ HWY_INLINE V Log1p(D d, V x) {
 template <class D, class V>
 HWY_INLINE V Tanh(D d, V x) {
   using namespace math_detail;
-  const V magnitude = hn::Abs(x);
-  const V twice = AtMost(hn::Add(magnitude, magnitude), Splat(d, 20, 40));
-  const V shifted = ShiftedExponent(d, twice);
+  const V magnitude = AtMost(hn::Abs(x), Splat(d, 10, 20));
+  const V shifted = ShiftedExponent(d, magnitude, 2), twice = hn::Add(magnitude, magnitude);
   // One part of log(2) is enough: the error grows with the argument, but tanh flattens faster.
   const V r = hn::NegMulAdd(Unshifted(d, shifted), Splat(d, 0.6931471805599453), twice);
   const V grown = ScaledExpm1(d, r, PowerOfTwo(d, shifted));
@@ -178,14 +208,14 @@ HWY_INLINE V Tanh(D d, V x) {
 
 template <class D, class V>
 HWY_INLINE V Sigmoid(D d, V x) {
-  const V one = Splat(d, 1), decay = Exp(d, hn::Or(x, hn::SignBit(d)));
+  const V one = Splat(d, 1), decay = Decay(d, hn::Or(x, hn::SignBit(d)));
   return hn::Div(hn::IfNegativeThenElse(x, decay, one), hn::Add(decay, one));
 }
 
 // log(1 + exp(x)).
 template <class D, class V>
 HWY_INLINE V Softplus(D d, V x) {
-  const V one = Splat(d, 1), decay = Exp(d, hn::Or(x, hn::SignBit(d))), sum = hn::Add(decay, one);
+  const V one = Splat(d, 1), decay = Decay(d, hn::Or(x, hn::SignBit(d))), sum = hn::Add(decay, one);
   const V correction = hn::Div(hn::Sub(decay, hn::Sub(sum, one)), sum);
   return hn::Add(AtLeast(x, hn::Zero(d)),
                  hn::Add(math_detail::NormalLog(d, sum, hn::Zero(d)), correction));
@@ -203,7 +233,7 @@ HWY_INLINE V Gaussian(D d, V x, double factor) {
   const V high = hn::Sub(spread, hn::Sub(spread, x));
   const V lost = hn::MulAdd(hn::Sub(x, high), hn::Add(x, high), hn::MulSub(high, high, square));
 #endif
-  const V result = Exp(d, hn::Mul(square, Splat(d, -factor)));
+  const V result = Decay(d, hn::Mul(square, Splat(d, -factor)));
   return hn::MulAdd(hn::Mul(lost, Splat(d, -factor)), result, result);
 }
 
