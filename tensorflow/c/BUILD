@@ -29,6 +29,8 @@ tf_cc_library(
     deps = [
         "//tensorflow/c/basics",
         "//tensorflow/c/eager",
+        "//tensorflow/c/plugins",
+        "//tensorflow/c/session",
     ],
 )
 

@@ -1,6 +1,7 @@
 /* What our shared libraries export: the C API, Python modules and the namespace rillflow.
-   An extension exports that namespace too, so that it shares inline variables with the core. */
-{
+   An extension exports that namespace too, so that it shares inline variables with the core.
+   The version has the name of TensorFlow's, which programs that were linked to that ask for. */
+tensorflow {
   global:
     TF_*;
     TFE_*;

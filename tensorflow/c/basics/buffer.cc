@@ -39,6 +39,11 @@ void AppendField(std::string& message, int number, std::string_view bytes) {
   message += bytes;
 }
 
+void AppendNumber(std::string& message, int number, int64_t value) {
+  AppendVarint(message, number << 3);
+  AppendVarint(message, value);
+}
+
 void AppendEntry(std::string& message, int number, std::string_view key, std::string_view value) {
   std::string entry;
   AppendField(entry, 1, key);

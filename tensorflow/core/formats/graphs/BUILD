@@ -3,11 +3,11 @@ load("//tools/build:rules.bzl", "tf_cc_library")
 package(default_visibility = ["//tensorflow/core:formats_users"])
 
 PUBLIC = [
+    "argument_writer.h",
     "freezing.h",
     "graph_reader.h",
     "graph_writer.h",
     "graph_upgrade.h",
-    "lowering.h",
     "messages.h",
     "node_order.h",
     "readable_ops.h",

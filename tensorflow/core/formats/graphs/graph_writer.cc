@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "tensorflow/core/formats/graphs/argument_writer.h"
 #include "tensorflow/core/formats/graphs/node_writer.h"
 #include "tensorflow/core/formats/graphs/saved_gradients.h"
 #include "tensorflow/core/formats/tensor_proto.h"
@@ -29,17 +30,6 @@ std::string LibraryName(const Function& function) {
     name = name.substr(0, name.rfind('_'));
   }
   return StrCat(kNamePrefix, ValidName(name, ""), "_", function.attachment<Label>().number);
-}
-
-void WriteArgument(ArgProto* proto, std::string_view name, const ValueInfo& info,
-                   MessageArena& arena) {
-  tensorflow_OpDef_ArgDef_set_name(proto, CopyToField(name, arena));
-  tensorflow_OpDef_ArgDef_set_type(proto, static_cast<int>(info.dtype));
-  for (const TensorType& held : info.contents) {
-    auto* data = Allocated(tensorflow_OpDef_ArgDef_add_handle_data(proto, arena.get()));
-    tensorflow_ResourceHandleProto_DtypeAndShape_set_dtype(data, static_cast<int>(held.dtype));
-    tensorflow_ResourceHandleProto_DtypeAndShape_set_shape(data, ShapeToProto(held.shape, arena));
-  }
 }
 
 void WriteInputs(const Function& function, NodeWriter& writer, FunctionProto* proto,
@@ -80,6 +70,17 @@ void WriteOutputs(const Function& function, NodeWriter& writer, FunctionProto* p
 }
 
 }  // namespace
+
+void WriteArgument(ArgProto* proto, std::string_view name, const ValueInfo& info,
+                   MessageArena& arena) {
+  tensorflow_OpDef_ArgDef_set_name(proto, CopyToField(name, arena));
+  tensorflow_OpDef_ArgDef_set_type(proto, static_cast<int>(info.dtype));
+  for (const TensorType& held : info.contents) {
+    auto* data = Allocated(tensorflow_OpDef_ArgDef_add_handle_data(proto, arena.get()));
+    tensorflow_ResourceHandleProto_DtypeAndShape_set_dtype(data, static_cast<int>(held.dtype));
+    tensorflow_ResourceHandleProto_DtypeAndShape_set_shape(data, ShapeToProto(held.shape, arena));
+  }
+}
 
 class GraphWriter::Draft {
  public:

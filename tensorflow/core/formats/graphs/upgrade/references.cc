@@ -21,6 +21,12 @@ bool IsPassage(std::string_view op) {
 const OpDef* ResourceTwin(std::string_view op) {
   if (op == "IsVariableInitialized") return FindOp("VarIsInitializedOp");
   if (FindOp(op)) return nullptr;
+  // These twins are older ops themselves, so only their names and their handles matter here.
+  static const auto& descent = *new OpDef("ResourceApplyGradientDescent(var: resource)");
+  static const auto& adam =
+      *new OpDef("ResourceApplyAdam(var: resource, m: resource, v: resource)");
+  if (op == "ApplyGradientDescent") return &descent;
+  if (op == "ApplyAdam") return &adam;
   const OpDef* twin =
       FindOp(op.starts_with("Assign") ? StrCat(op, "VariableOp") : StrCat("Resource", op));
   return twin && twin->outputs.empty() ? twin : nullptr;
