@@ -1,4 +1,5 @@
 load("@rules_python//python:defs.bzl", "py_library")
+load("//tools/build:c_library.bzl", "tf_include_folder", "tf_library_aliases")
 load("//tools/build:rules.bzl", "tf_py_library", "tf_py_tests")
 load("//tools/build:schemas.bzl", "tf_schema_py_modules")
 load("//tools/build:shared_libraries.bzl", "tf_core_library")
@@ -13,9 +14,27 @@ tf_core_library(
     ],
 )
 
+tf_include_folder(
+    name = "c_headers",
+    headers = ["//tensorflow/c:header_files"],
+)
+
+tf_library_aliases(
+    name = "library_aliases",
+    aliases = [
+        "libtensorflow_cc.so.2",
+        "libtensorflow_framework.so.2",
+    ],
+    library = "libtensorflow.so",
+)
+
 # The whole Python package. New files and folders join it by themselves.
 tf_py_library(
     name = "tensorflow_py",
+    data = [
+        ":c_headers",
+        ":library_aliases",
+    ],
     exclude = [
         "benchmarks",
         "c",

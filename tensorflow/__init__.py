@@ -29,6 +29,7 @@ _SUBJECTS = (
     "nn",
     "concurrency",
     "strings",
+    "plugins",
 )
 _OUT_OF_SCOPE = ("feature_column", "lite", "queue", "tpu")
 
@@ -43,6 +44,7 @@ if _typing.TYPE_CHECKING:
     from tensorflow._api.linalg import *  # noqa: F403
     from tensorflow._api.math import *  # noqa: F403
     from tensorflow._api.nn import *  # noqa: F403
+    from tensorflow._api.plugins import *  # noqa: F403
     from tensorflow._api.ragged import *  # noqa: F403
     from tensorflow._api.random import *  # noqa: F403
     from tensorflow._api.reduction import *  # noqa: F403

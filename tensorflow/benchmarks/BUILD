@@ -17,6 +17,7 @@ py_library(
             "main.py",
         ],
     ),
+    data = ["rows/c_api.c"],
 )
 
 cc_binary(

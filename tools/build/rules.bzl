@@ -5,6 +5,9 @@ load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 load("@rules_python//python:defs.bzl", "py_binary", "py_library", "py_test")
 load(":shared_libraries.bzl", "tf_core_client")
 
+# For tests that compile as a user would.
+GCC = LIB + "/../bin/x86_64-conda-linux-gnu-gcc"
+
 _PACKAGE = "//tensorflow:tensorflow_py"
 _TEST_SUPPORT = "//tensorflow:testing_py"
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..row import Row
 from . import (
+    c_api,
     checkpoints,
     eager,
     footprint,
@@ -31,6 +32,7 @@ ROWS: dict[str, Row] = {
         *keras_script.ROWS,
         *saved_models.ROWS,
         *checkpoints.ROWS,
+        *c_api.ROWS,
         *footprint.ROWS,
         *sweep.ROWS,
     )

@@ -1,6 +1,8 @@
 load("@rules_python//python:defs.bzl", "py_binary")
-load("//tools/build:rules.bzl", "pytest_test")
+load("//tools/build:rules.bzl", "GCC", "pytest_test")
 load(":wheel.bzl", "wheel")
+
+exports_files(["native_libraries.py"])
 
 wheel(
     name = "wheel",
@@ -22,7 +24,11 @@ py_binary(
 pytest_test(
     name = "wheel_test",
     src = "wheel_test.py",
-    data = [":wheel"],
+    data = [
+        ":wheel",
+        "//tensorflow/examples/plugins:scale_op.c",
+    ],
+    env = {"CC": GCC},
     target_compatible_with = select({
         "//tools/build:asan": ["@platforms//:incompatible"],
         "//tools/build:tsan": ["@platforms//:incompatible"],

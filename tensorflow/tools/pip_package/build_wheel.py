@@ -44,7 +44,7 @@ def main(manifest_path: str, wheel_house: str) -> None:
         root = Path(scratch)
         _copy(manifest["files"], root)
         bundler = Bundler(root / f"{metadata.name}.libs", manifest["patchelf"], manifest["strip"])
-        bundler.make_self_contained(sorted(root.rglob("*.so")))
+        bundler.make_self_contained(sorted([*root.rglob("*.so"), *root.rglob("*.so.2")]))
         information = root / f"{metadata.name}-{metadata.version}.dist-info"
         _copy(manifest["notices"], information / "licenses")
         _write_metadata(metadata, information)

@@ -45,7 +45,8 @@ def _read_linkage(library: Path) -> _Linkage:
         sections: dict[str, Any] = {each.name: each for each in ELFFile(file).iter_sections()}
         tags = sections[".dynamic"].iter_tags
         symbols = sections[".dynsym"].iter_symbols()
-        versions = sections[".gnu.version_r"].iter_versions()
+        needs_versions = ".gnu.version_r" in sections
+        versions = sections[".gnu.version_r"].iter_versions() if needs_versions else []
         return _Linkage(
             [tag.needed for tag in tags("DT_NEEDED")],
             [path for tag in tags("DT_RPATH") for path in tag.rpath.split(":")],

@@ -56,3 +56,19 @@ print(open("/proc/self/maps").read())
     for name in ("libtensorflow", "libhwy", "libre2"):
         (library,) = [path for path in mapped if path.name.startswith(name)]
         assert library.is_relative_to(installed)
+
+
+@pytest.mark.parametrize("library", ["libtensorflow.so", "libtensorflow_framework.so.2"])
+def test_a_plugin_builds_against_it_under_either_name(installed, tmp_path, library):
+    program = """
+import os, subprocess, sys
+import tensorflow as tf
+library, plugin = sys.argv[1:]
+flags = [*tf.sysconfig.get_compile_flags(), tf.sysconfig.get_link_flags()[0], f"-l:{library}"]
+source = "tensorflow/examples/plugins/scale_op.c"
+subprocess.run([os.environ["CC"], "-shared", "-fPIC", source, *flags, "-o", plugin], check=True)
+print(tf.load_op_library(plugin).scale_and_count(21.0).y.numpy())
+"""
+    variables = {**os.environ, "PYTHONPATH": str(installed)}
+    result = run_python("-P", "-c", program, library, tmp_path / "plugin.so", env=variables)
+    assert (result.stdout, result.stderr) == ("42.0\n", "")
