@@ -15,12 +15,12 @@ tf_cc_library(
         "region.h",
         "shares.h",
         "simd_kernels.cc",
-        "simd_kernels.h",
-    ],
+        ],
     hdrs = [
         "engine.h",
         "epilogue.h",
         "nest.h",
+        "simd_kernels.h",
     ],
     # Highway includes these again for each target.
     textual_hdrs = glob(["*-inl.h"]) + ["simd_kernels.cc"],

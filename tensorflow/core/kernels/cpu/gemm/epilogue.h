@@ -11,7 +11,8 @@ template <typename T>
 struct Epilogue {
   // Adds what the output already holds.
   bool accumulate = false;
-  // One number for each column.
+  // Each has one number for each column.
+  const T* scale = nullptr;
   const T* bias = nullptr;
   // Laid out like the output, which it must not overlap.
   const T* residual = nullptr;
@@ -25,6 +26,7 @@ struct Epilogue {
   // The same, for the part of the output that starts at `column`, `offset` elements in.
   Epilogue At(int64_t offset, int64_t column) const {
     Epilogue part = *this;
+    if (scale) part.scale += column;
     if (bias) part.bias += column;
     if (residual) part.residual += offset;
     return part;

@@ -58,6 +58,7 @@ HWY_INLINE void StoreLanes(const T* sums, const Epilogue<T>& epilogue, T* c, int
                   HWY_ATTR { return kWhole ? hn::LoadU(d, from) : hn::LoadN(d, from, count); };
   auto value = load(sums);
   if (epilogue.accumulate) value = hn::Add(value, load(c + offset));
+  if (epilogue.scale) value = hn::Mul(value, load(epilogue.scale + column));
   if (epilogue.bias) value = hn::Add(value, load(epilogue.bias + column));
   if (epilogue.residual) value = hn::Add(value, load(epilogue.residual + offset));
   if (epilogue.clamp) {
@@ -178,6 +179,11 @@ HWY_NOINLINE void MultiplyTiles(const LeftBlock<T>& a, const Panels<T>& b, const
     if (c.epilogue.accumulate) {
       RF_FOR_TILE(i, j) {
         sums[i][j] = hn::Add(sums[i][j], hn::LoadU(d, out + c_rows[i] + j * kLanes<T>));
+      }
+    }
+    if (const T* scale = c.epilogue.scale) {
+      RF_FOR_TILE(i, j) {
+        sums[i][j] = hn::Mul(sums[i][j], hn::LoadU(d, scale + column + j * kLanes<T>));
       }
     }
     if (const T* bias = c.epilogue.bias) {
