@@ -88,7 +88,6 @@ def test_a_convolution_takes_in_its_tail(op, convolve, channels, shape, tail):
         lambda y, z: (y, tf.nn.relu(y)),
         lambda y, z: A - y,
         lambda y, z: D / (y + 100.0),
-        lambda y, z: y * z[0, 0, 0],
         lambda y, z: y + z[:1],
         lambda y, z: y + z[..., :1],
         lambda y, z: y[:1] + z,
@@ -191,7 +190,7 @@ def test_gradients_by_winograd(padding, value):
     x, w = normal(5, 14, 17, 24), normal(3, 3, 24, 35)
     x[2, 3, 4, 5] = w[1, 1, 2, 3] = value
     ops = check(lambda *both: gradients(lambda x, w: tf.nn.conv2d(x, w, 1, padding), *both), x, w)
-    assert {"_WinogradInputGradient", "_WinogradFilterGradient"} <= set(ops)
+    assert ops.count("_WinogradConvolve") == 2 and "_WinogradFilterGradient" in ops
 
 
 @pytest.mark.parametrize("rectify", [tf.nn.relu, tf.nn.relu6, tf.identity])

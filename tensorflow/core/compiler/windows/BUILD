@@ -11,8 +11,6 @@ tf_cc_library(
         "//tensorflow/core/compiler",
         "//tensorflow/core/kernels/cpu/convolution",
         "//tensorflow/core/kernels/cpu/convolution:winograd",
-        "//tensorflow/core/kernels/cpu/elementwise:broadcast",
-        "//tensorflow/core/kernels/cpu/elementwise:formula",
         "//tensorflow/core/kernels/cpu/nn",
         "//tensorflow/core/ops/window",
         "//tensorflow/core/runtime",

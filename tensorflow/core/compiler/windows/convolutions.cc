@@ -1,4 +1,5 @@
 // Turns each convolution, with the padding before it and its tail, into one layer.
+
 #include <algorithm>
 
 #include "tensorflow/core/compiler/windows/layer.h"
@@ -11,49 +12,37 @@ namespace {
 
 // A second copy of a large filter is not worth its memory if each weight meets so many pixels that
 // packing it takes a small share of the time.
-bool IsWorthKeeping(const Layer& layer) {
-  constexpr int64_t kManyPixels = 1024;
+bool IsWorthPacking(const Layer& layer) {
+  constexpr int64_t kManyPixels = 128;
+  if (layer.is_depthwise || layer.tile) return false;
   return layer.filter.num_elements() < kLargeFilter ||
          layer.windows.batch * layer.windows.output_pixels() < kManyPixels;
 }
 
-int ChooseTile(const Layer& layer, cpu::FilterWork work) {
+int ChooseTile(const Layer& layer) {
   if (layer.is_depthwise) return 0;
-  return cpu::ChooseWinogradTile(ConvolutionShapeOf(layer.windows, layer.filter.dims()), work);
+  return cpu::ChooseWinogradTile(ConvolutionShapeOf(layer.windows, layer.filter.dims()));
 }
 
-LayerOperands PrepareWeights(Rewriter& rewriter, const Layer& layer, const Tail& tail,
-                             Output filter, bool keeps_filter) {
-  LayerOperands operands = {.filter = rewriter.Now(filter)};
-  const bool has_bias = std::ranges::any_of(tail.steps, [](const Tail::Step& step) {
-    return step.kind != Tail::Step::kMultiply && step.kind != Tail::Step::kDivide;
+// Gives `operands` the tail's scale and bias, and the packed filter if `filter` is set. One
+// preparation serves all three where it can.
+void PrepareWeights(Rewriter& rewriter, const Layer& layer, const Tail& tail,
+                    std::optional<Output> filter, LayerOperands& operands) {
+  std::vector<Output> sources = tail.operands;
+  if (filter) sources.push_back(*filter);
+  std::vector<Value*> places;
+  const Values prepared = rewriter.Prepare(sources, [&](ValueSpan values) {
+    Values results;
+    const auto add = [&](Value* place, const Value& value) {
+      if (value) places.push_back(place), results.push_back(value);
+    };
+    const auto [scale, bias] = tail.Fold(values);
+    add(&operands.scale, scale);
+    add(&operands.bias, bias);
+    if (filter) add(&operands.filter, PackFilter(layer, values.back()));
+    return results;
   });
-  if (tail.steps.size() == 1 && tail.steps[0].kind == Tail::Step::kAdd) {
-    operands.bias = tail.Fold({rewriter.Now(tail.operands[0])}).bias;
-  } else if (!tail.steps.empty()) {
-    const Values folded = rewriter.Prepare(tail.operands, [&](ValueSpan values) -> Values {
-      const auto [scale, bias] = tail.Fold(values);
-      return {scale ? scale : bias, bias ? bias : scale};
-    });
-    if (tail.scales) operands.scale = folded[0];
-    if (has_bias) operands.bias = folded[1];
-  }
-  if (!keeps_filter) return operands;
-
-  std::vector<Output> sources = {filter};
-  if (tail.scales) sources.insert(sources.end(), tail.operands.begin(), tail.operands.end());
-  const Value prepared = rewriter.Prepare(sources, [&](ValueSpan values) -> Values {
-    Value weights = values[0];
-    if (tail.scales) {
-      if (layer.is_depthwise) weights = Reshape(weights, Dims{-1, tail.channels});
-      weights = weights * tail.Fold(values.subspan(1)).scale;
-    }
-    return {layer.is_depthwise ? weights : PackFilter(layer, weights)};
-  })[0];
-  // Winograd's algorithm needs the plain filter for when it gives up.
-  if (!layer.tile) operands.filter = operands.scale = {};
-  (layer.is_depthwise ? operands.filter : operands.packed) = prepared;
-  return operands;
+  for (int i = 0; i < places.size(); ++i) *places[i] = prepared[i];
 }
 
 void RewriteLayer(Rewriter& rewriter, const Node& node, std::unordered_set<const Node*>& taken) {
@@ -65,34 +54,52 @@ void RewriteLayer(Rewriter& rewriter, const Node& node, std::unordered_set<const
                  .is_depthwise = IsOp(&node, "DepthwiseConv2dNative"),
                  .epilogue = tail.epilogue};
   const Output input = AbsorbPadding(node.inputs[0], layer.windows);
+  layer.tile = ChooseTile(layer);
   const auto is_steady = [&](Output value) { return rewriter.IsSteady(value, *tail.last); };
-  const bool keeps_filter =
-      layer.is_depthwise ? tail.scales
-                         : IsWorthKeeping(layer) && is_steady(filter) &&
-                               (!tail.scales || std::ranges::all_of(tail.operands, is_steady));
-  layer.tile =
-      ChooseTile(layer, keeps_filter ? cpu::FilterWork::kNone : cpu::FilterWork::kTransform);
-
+  std::optional<Output> packed;
+  if (IsWorthPacking(layer) && is_steady(filter) && std::ranges::all_of(tail.operands, is_steady)) {
+    packed = filter;
+  }
   rewriter.Replace(*tail.last, [=, &rewriter] {
-    LayerOperands operands = PrepareWeights(rewriter, layer, tail, filter, keeps_filter);
-    operands.input = rewriter.Now(input);
+    LayerOperands operands = {rewriter.Now(input), rewriter.Now(filter)};
+    if (packed || !tail.steps.empty()) PrepareWeights(rewriter, layer, tail, packed, operands);
     if (tail.residual) operands.residual = rewriter.Now(*tail.residual);
     // Nothing reads a batch normalization's other outputs.
     return Values(tail.last->outputs.size(), ApplyLayer(layer, operands));
   });
 }
 
-void RewriteGradient(Rewriter& rewriter, const Node& node, bool is_of_filter) {
-  const Shape& result = node.outputs[0].shape;
-  Output operand = node.inputs[is_of_filter ? 0 : 1];
-  Layer layer = {.filter = is_of_filter ? result : ShapeOf(operand)};
-  layer.windows = WindowsOf(node, is_of_filter ? ShapeOf(operand) : result, layer.filter.dims());
-  if (is_of_filter) operand = AbsorbPadding(operand, layer.windows);
-  layer.tile = ChooseTile(layer, cpu::FilterWork::kTransform);
+// Without strides, this is a convolution with the filter reversed and its channels exchanged.
+void RewriteInputGradient(Rewriter& rewriter, const Node& node) {
+  const Shape &input = node.outputs[0].shape, &filter = ShapeOf(node.inputs[1]);
+  if (filter[2] != input[3]) return;
+  Layer layer = {.windows = WindowsOf(node, input, filter.dims()),
+                 .filter = {filter[0], filter[1], filter[3], filter[2]},
+                 .output = input};
+  layer.windows.channels = filter[3];
+  for (cpu::WindowAxis& axis : layer.windows.axes) {
+    std::swap(axis.input, axis.output);
+    axis.pad_before = axis.size - 1 - axis.pad_before;
+    axis.pad_after = axis.size - 1 - axis.pad_after;
+  }
+  layer.tile = ChooseTile(layer);
   if (!layer.tile) return;
-  rewriter.Replace(node, [=, &rewriter, &node]() -> Values {
-    const auto apply = is_of_filter ? WinogradFilterGradient : WinogradInputGradient;
-    return {apply(layer, rewriter.Now(operand), rewriter.Now(node.inputs[2]))};
+  rewriter.Replace(node, [layer, &rewriter, &node]() -> Values {
+    const Value reversed = Call("ReverseV2", {rewriter.Now(node.inputs[1]), Ints({0, 1})});
+    return {ApplyLayer(
+        layer, {rewriter.Now(node.inputs[2]), Call("Transpose", {reversed, Ints({0, 1, 3, 2})})})};
+  });
+}
+
+void RewriteFilterGradient(Rewriter& rewriter, const Node& node) {
+  const Shape& filter = node.outputs[0].shape;
+  Layer layer = {.windows = WindowsOf(node, ShapeOf(node.inputs[0]), filter.dims()),
+                 .filter = filter};
+  const Output input = AbsorbPadding(node.inputs[0], layer.windows);
+  layer.tile = ChooseTile(layer);
+  if (!layer.tile) return;
+  rewriter.Replace(node, [layer, input, &rewriter, &node]() -> Values {
+    return {WinogradFilterGradient(layer, rewriter.Now(input), rewriter.Now(node.inputs[2]))};
   });
 }
 
@@ -110,9 +117,9 @@ Ref<Function> RewriteConvolutions(Ref<Function> function) {
     if (IsOp(node, "Conv2D") || IsOp(node, "Conv3D") || IsOp(node, "DepthwiseConv2dNative")) {
       if (IsPlainWindowOp(*node)) RewriteLayer(rewriter, *node, taken);
     } else if (IsOp(node, "Conv2DBackpropInput") && HasKnownSizes(*node, 0)) {
-      RewriteGradient(rewriter, *node, /*is_of_filter=*/false);
+      RewriteInputGradient(rewriter, *node);
     } else if (IsOp(node, "Conv2DBackpropFilter") && HasKnownSizes(*node, 1)) {
-      RewriteGradient(rewriter, *node, /*is_of_filter=*/true);
+      RewriteFilterGradient(rewriter, *node);
     }
   }
   return rewriter.Finish();

@@ -57,7 +57,9 @@ const OpDef& ByImagesOp() {
       PlanOp(
           "_ByImages(inputs: *Tin; body: func, split: list(int), group: int, shape: shape) -> "
           "output: float32")
-          .Shape(ShapeFromAttribute)
+          .Shape([](ShapeContext& context) {
+            context.set_output_shape(0, context.attr("shape").as_shape());
+          })
           .Cpu(ByImagesCpu);
   return op;
 }

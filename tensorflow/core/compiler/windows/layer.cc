@@ -1,13 +1,12 @@
 #include "tensorflow/core/compiler/windows/layer.h"
 
 #include <memory>
-#include <optional>
+
 #include <vector>
 
 #include "tensorflow/core/compiler/rewriting.h"
 #include "tensorflow/core/kernels/cpu/convolution/winograd.h"
-#include "tensorflow/core/kernels/cpu/elementwise/broadcast.h"
-#include "tensorflow/core/kernels/cpu/elementwise/formula.h"
+
 #include "tensorflow/core/kernels/cpu/nn/depthwise.h"
 
 namespace rillflow {
@@ -16,14 +15,11 @@ namespace {
 constexpr std::string_view kLayerAttr = "_layer";
 
 struct PackedFilter : Object {
-  PackedFilter(const Tensor& filter, int64_t group_count, int tile) {
+  PackedFilter(const Tensor& filter, int64_t group_count) {
     const int64_t inputs = filter.dim(-2), outputs = filter.dim(-1);
     const ConvolutionAxis all_taps = {.taps = filter.size() / (inputs * outputs)};
     const ConvolutionShape shape = {0, {all_taps}, inputs * group_count, outputs, group_count};
-    if (tile) {
-      winograd.emplace(shape, tile, filter.data<float>(), /*transposed=*/false);
-      return;
-    }
+
     for (int64_t group = 0; group < group_count; ++group) {
       owned.push_back(std::make_unique<gemm::PackedMatrix<float>>(
           FilterMatrix(shape, filter.data<float>(), group)));
@@ -33,13 +29,12 @@ struct PackedFilter : Object {
 
   std::string Describe() const override { return "<packed filter>"; }
 
-  std::optional<cpu::WinogradFilter> winograd;
   std::vector<std::unique_ptr<gemm::PackedMatrix<float>>> owned;
   std::vector<const gemm::PackedMatrix<float>*> groups;
 };
 
-// The optional operands, in the order of the op's inputs.
-enum Operand { kFilter, kScale, kPacked, kBias, kResidual, kOperands };
+// The optional operands, in the order of the op's inputs after the images and the filter.
+enum Operand { kScale, kBias, kResidual, kOperands };
 
 struct BoundLayer : Object, Layer {
   explicit BoundLayer(const Layer& layer)
@@ -48,16 +43,8 @@ struct BoundLayer : Object, Layer {
   std::string Describe() const override { return "<layer>"; }
 
   // Null if it is absent.
-  const Tensor* Find(const KernelContext& context, Operand operand) const {
-    return places[operand] ? &context.input(places[operand]) : nullptr;
-  }
-
-  Tensor ScaledFilter(const KernelContext& context) const {
-    const Tensor *weights = Find(context, kFilter), *scale = Find(context, kScale);
-    if (!scale) return *weights;
-    const Tensor scaled(DType::kFloat32, weights->shape());
-    RunLoop(FormulaLoop(Formula::kMul, DType::kFloat32), {weights, scale}, scaled);
-    return scaled;
+  const float* Find(const KernelContext& context, Operand operand) const {
+    return places[operand] ? context.input(places[operand]).data<float>() : nullptr;
   }
 
   ConvolutionShape shape;
@@ -78,40 +65,24 @@ void LayerCpu(KernelContext& context) {
   const float* input = context.input(0).data<float>();
   float* output = context.output().mutable_data<float>();
   gemm::Epilogue<float> epilogue = layer.epilogue;
-  if (const Tensor* bias = layer.Find(context, kBias)) epilogue.bias = bias->data<float>();
-  if (const Tensor* added = layer.Find(context, kResidual))
-    epilogue.residual = added->data<float>();
-
+  epilogue.scale = layer.Find(context, kScale);
+  epilogue.bias = layer.Find(context, kBias);
+  epilogue.residual = layer.Find(context, kResidual);
+  const Tensor& filter = context.input(1);
   if (layer.is_depthwise) {
     cpu::Windows windows = layer.windows;
     windows.batch = context.input(0).dim(0);
-    return cpu::DepthwiseConvolve(windows, layer.filter.dim(-1), input,
-                                  layer.ScaledFilter(context).data<float>(), output, epilogue);
+    return cpu::DepthwiseConvolve(windows, filter.dim(-1), input, filter.data<float>(), output,
+                                  epilogue);
   }
   ConvolutionShape shape = layer.shape;
   shape.batch = context.input(0).dim(0);
-  if (const Tensor* operand = layer.Find(context, kPacked)) {
-    const auto& packed = static_cast<const PackedFilter&>(*operand->object_or_null());
-    if (!packed.winograd) {
-      return Convolve<float>(shape, input, nullptr, output, epilogue, packed.groups.data());
-    }
-    if (packed.winograd->Convolve(shape, input, output, epilogue)) return;
-  } else if (layer.tile) {
-    const cpu::WinogradFilter filter(shape, layer.tile, layer.ScaledFilter(context).data<float>(),
-                                     /*transposed=*/false);
-    if (filter.Convolve(shape, input, output, epilogue)) return;
-  }
-  Convolve(shape, input, layer.ScaledFilter(context).data<float>(), output, epilogue);
-}
-
-void InputGradientCpu(KernelContext& context) {
-  const BoundLayer& layer = LayerOf(context.attrs());
-  const float *filter = context.input(0).data<float>(), *gradient = context.input(1).data<float>();
-  float* result = context.output().mutable_data<float>();
-  const ConvolutionShape transposed = cpu::TransposedShape(layer.shape);
-  if (!cpu::WinogradFilter(transposed, layer.tile, filter, /*transposed=*/true)
-           .Convolve(transposed, gradient, result, {})) {
-    ConvolveToInput(layer.shape, gradient, filter, result);
+  if (filter.dtype() == DType::kVariant) {
+    const auto& packed = static_cast<const PackedFilter&>(*filter.object_or_null());
+    Convolve<float>(shape, input, nullptr, output, epilogue, packed.groups.data());
+  } else if (!layer.tile || !cpu::WinogradConvolve(shape, layer.tile, input, filter.data<float>(),
+                                                   output, epilogue)) {
+    Convolve(shape, input, filter.data<float>(), output, epilogue);
   }
 }
 
@@ -130,26 +101,18 @@ const OpDef& LayerOp(const char* name) {
       .Cpu(LayerCpu);
 }
 
-const OpDef& GradientOp(const char* name, void (*kernel)(KernelContext&)) {
-  return PlanOp(
-             StrCat(name, "(operand: float32, gradient: float32; shape: shape) -> output: float32"))
-      .Shape(ShapeFromAttribute)
-      .Cpu(kernel);
-}
-
 }  // namespace
 
 Value PackFilter(const Layer& layer, const Value& filter) {
-  static const OpDef& op =
-      PlanOp("_PackFilter(filter: float32; groups: int, tile: int) -> packed: variant")
-          .Shape(ScalarOutputs)
-          .Cpu([](KernelContext& context) {
-            const auto packed = MakeRef<PackedFilter>(
-                context.input(0), context.attr("groups").as_int(), context.attr("tile").as_int());
-            context.set_output(0, Tensor::OfObject(DType::kVariant, packed));
-          });
+  static const OpDef& op = PlanOp("_PackFilter(filter: float32; groups: int) -> packed: variant")
+                               .Shape(ScalarOutputs)
+                               .Cpu([](KernelContext& context) {
+                                 const auto packed = MakeRef<PackedFilter>(
+                                     context.input(0), context.attr("groups").as_int());
+                                 context.set_output(0, Tensor::OfObject(DType::kVariant, packed));
+                               });
   const int64_t groups = layer.windows.channels / layer.filter.dim(-2);
-  return Apply(op, {filter}, {{"groups", groups}, {"tile", layer.tile}})[0];
+  return Apply(op, {filter}, {{"groups", groups}})[0];
 }
 
 Value ApplyLayer(const Layer& layer, const LayerOperands& operands) {
@@ -158,9 +121,8 @@ Value ApplyLayer(const Layer& layer, const LayerOperands& operands) {
   static const OpDef& winograd = LayerOp("_WinogradConvolve");
   static const OpDef& depthwise = LayerOp("_DepthwiseConvolve");
   const auto bound = MakeRef<BoundLayer>(layer);
-  const Value optional[kOperands] = {operands.filter, operands.scale, operands.packed,
-                                     operands.bias, operands.residual};
-  Values inputs = {operands.input};
+  const Value optional[kOperands] = {operands.scale, operands.bias, operands.residual};
+  Values inputs = {operands.input, operands.filter};
   for (int i = 0; i < kOperands; ++i) {
     if (!optional[i]) continue;
     bound->places[i] = inputs.size();
@@ -171,32 +133,22 @@ Value ApplyLayer(const Layer& layer, const LayerOperands& operands) {
 }
 
 bool IsLightLayer(const Node& node) {
-  if (!node.attrs.Find(kLayerAttr)) return false;
-  const BoundLayer& layer = LayerOf(node.attrs);
-  return layer.filter.num_elements() < kLargeFilter && (!layer.tile || layer.places[kPacked]);
+  return node.op->name.ends_with("Convolve") && node.attrs.Find(kLayerAttr) &&
+         LayerOf(node.attrs).filter.num_elements() < kLargeFilter;
 }
 
 bool LayerInputHoldsImages(const Node& node, int input) {
   return input == 0 || input == LayerOf(node.attrs).places[kResidual];
 }
 
-void ShapeFromAttribute(ShapeContext& context) {
-  context.set_output_shape(0, context.attr("shape").as_shape());
-}
-
-Value WinogradInputGradient(const Layer& layer, const Value& filter, const Value& gradient) {
-  static const OpDef& op = GradientOp("_WinogradInputGradient", InputGradientCpu);
-  const cpu::Windows& windows = layer.windows;
-  const Shape input = {windows.batch, windows.axes[1].input, windows.axes[2].input,
-                       windows.channels};
-  return Apply(op, {filter, gradient},
-               {{"shape", input}, {kLayerAttr, MakeRef<BoundLayer>(layer)}})[0];
-}
-
 Value WinogradFilterGradient(const Layer& layer, const Value& input, const Value& gradient) {
-  static const OpDef& op = GradientOp("_WinogradFilterGradient", FilterGradientCpu);
-  return Apply(op, {input, gradient},
-               {{"shape", layer.filter}, {kLayerAttr, MakeRef<BoundLayer>(layer)}})[0];
+  static const OpDef& op =
+      PlanOp("_WinogradFilterGradient(input: float32, gradient: float32) -> output: float32")
+          .Shape([](ShapeContext& context) {
+            context.set_output_shape(0, LayerOf(context.attrs()).filter);
+          })
+          .Cpu(FilterGradientCpu);
+  return Apply(op, {input, gradient}, {{kLayerAttr, MakeRef<BoundLayer>(layer)}})[0];
 }
 
 }  // namespace rillflow

@@ -19,23 +19,21 @@ struct Layer {
   bool is_depthwise = false;
   // The side of Winograd's tiles, or 0.
   int tile = 0;
-  // Without its bias and residual.
+  // Without its scale, bias and residual.
   gemm::Epilogue<float> epilogue;
 };
 
-// Any but the input may be absent. The filter is needed unless it is packed for direct convolution.
+// The last three may be absent.
 struct LayerOperands {
   Value input;
+  // It may come from PackFilter, if the layer is not depthwise and has no tile.
   Value filter;
-  // For each output channel. It multiplies the filter.
   Value scale;
-  // From PackFilter, of the scaled filter.
-  Value packed;
   Value bias;
   Value residual;
 };
 
-// Puts a filter in the form that a layer that is not depthwise reads fastest.
+// Puts a filter in the form that the GEMM engine reads fastest.
 Value PackFilter(const Layer& layer, const Value& filter);
 
 Value ApplyLayer(const Layer& layer, const LayerOperands& operands);
@@ -44,11 +42,7 @@ Value ApplyLayer(const Layer& layer, const LayerOperands& operands);
 bool IsLightLayer(const Node& node);
 bool LayerInputHoldsImages(const Node& node, int input);
 
-// The shape function of an op whose attribute `shape` is its output's.
-void ShapeFromAttribute(ShapeContext& context);
-
-// The gradients of a layer with a tile, given that of its sums.
-Value WinogradInputGradient(const Layer& layer, const Value& filter, const Value& gradient);
+// For a layer with a tile, given the gradient of its sums.
 Value WinogradFilterGradient(const Layer& layer, const Value& input, const Value& gradient);
 
 }  // namespace rillflow

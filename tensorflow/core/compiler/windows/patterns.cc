@@ -101,14 +101,14 @@ Tail::Tail(Rewriter& rewriter, const Node& convolution, std::unordered_set<const
     const bool is_linear = !residual && !epilogue.clamp && !epilogue.activation;
     const bool is_reshape = IsOp(node, "Reshape") || IsOp(node, "Squeeze");
     if (!is_reshape && !TakeActivation(*node) &&
-        !(is_linear && (TakeAffine(rewriter, convolution, *node) || TakeResidual(*node)))) {
+        !(is_linear && (TakeAffine(rewriter, *node) || TakeResidual(*node)))) {
       break;
     }
     taken.insert(last = node);
   }
 }
 
-bool Tail::TakeAffine(Rewriter& rewriter, const Node& convolution, const Node& node) {
+bool Tail::TakeAffine(Rewriter& rewriter, const Node& node) {
   const std::optional<Step::Kind> kind = AffineKind(node, node.inputs[0].node == last);
   if (!kind || operands.size() >= kMostOperands) return false;
   for (int i = 1; i < node.outputs.size(); ++i) {
@@ -119,13 +119,7 @@ bool Tail::TakeAffine(Rewriter& rewriter, const Node& convolution, const Node& n
     if (input.node != last) others.push_back(input);
   }
   if (!std::ranges::all_of(others, IsPerChannel)) return false;
-  const bool is_scaling = kind != Step::kAdd && kind != Step::kSubtract;
-  // Scaling a filter in every call could cost more than scaling its results.
-  const auto is_steady = [&](Output value) { return rewriter.IsSteady(value, node); };
-  if (is_scaling && !(is_steady(convolution.inputs[1]) && std::ranges::all_of(others, is_steady))) {
-    return false;
-  }
-  scales |= is_scaling;
+
   steps.push_back({*kind, static_cast<int>(operands.size()),
                    kind == Step::kNormalize ? AttrOf(node, "epsilon").as_float() : 0});
   operands.insert(operands.end(), others.begin(), others.end());

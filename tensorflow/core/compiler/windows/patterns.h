@@ -49,12 +49,12 @@ struct Tail {
   int64_t channels;
   std::vector<Step> steps;
   std::vector<Output> operands;
-  bool scales = false;
+
   std::optional<Output> residual;
   gemm::Epilogue<float> epilogue;
 
  private:
-  bool TakeAffine(Rewriter& rewriter, const Node& convolution, const Node& node);
+  bool TakeAffine(Rewriter& rewriter, const Node& node);
   bool TakeResidual(const Node& node);
   bool TakeActivation(const Node& node);
 };

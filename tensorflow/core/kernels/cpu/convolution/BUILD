@@ -20,6 +20,8 @@ tf_cc_library(
     name = "winograd",
     srcs = [
         "winograd.cc",
+        "winograd_tiles.cc",
+        "winograd_tiles.h",
         "winograd_transforms.cc",
         "winograd_transforms.h",
     ],

@@ -32,13 +32,11 @@ struct Arrays {
   Floats input, filter, output;
 };
 
-// Computes each array of `results` from the other two of `given`. Returns how many were finite.
-int AllThree(const ConvolutionShape& shape, int tile, const Arrays& given, Arrays& results) {
-  const ConvolutionShape transposed = TransposedShape(shape);
-  return WinogradFilter(shape, tile, given.filter.data(), false)
-             .Convolve(shape, given.input.data(), results.output.data(), {}) +
-         WinogradFilter(transposed, tile, given.filter.data(), true)
-             .Convolve(transposed, given.output.data(), results.input.data(), {}) +
+// Computes the output and the filter of `results`, each from the other two arrays of `given`.
+// Returns how many were finite.
+int ComputeBoth(const ConvolutionShape& shape, int tile, const Arrays& given, Arrays& results) {
+  return WinogradConvolve(shape, tile, given.input.data(), given.filter.data(),
+                          results.output.data(), {}) +
          WinogradToFilter(shape, tile, given.input.data(), given.output.data(),
                           results.filter.data());
 }
@@ -54,17 +52,17 @@ void ExpectClose(const Floats& got, const Floats& expected) {
 }
 
 // The direct kernels are exact on small integers.
-void ExpectAllThree(const ConvolutionShape& shape, int tile) {
+void ExpectBoth(const ConvolutionShape& shape, int tile) {
   const Arrays given(shape);
   Arrays expected = given, on_one_thread = given;
   Convolve(shape, given.input.data(), given.filter.data(), expected.output.data());
-  ConvolveToInput(shape, given.output.data(), given.filter.data(), expected.input.data());
+
   ConvolveToFilter(shape, given.input.data(), given.output.data(), expected.filter.data());
   OnEveryTargetAndThreadCount([&] {
     Arrays got = given;
-    EXPECT_EQ(AllThree(shape, tile, given, got), 3);
+    EXPECT_EQ(ComputeBoth(shape, tile, given, got), 2);
     if (NumThreads() == 1) on_one_thread = got;
-    for (Floats Arrays::* array : {&Arrays::input, &Arrays::filter, &Arrays::output}) {
+    for (Floats Arrays::* array : {&Arrays::filter, &Arrays::output}) {
       ExpectClose(got.*array, expected.*array);
       EXPECT_TRUE(got.*array == on_one_thread.*array);
     }
@@ -76,16 +74,17 @@ TEST(WinogradTest, RandomGeometries) {
   auto from = [&](int low, int high) -> int64_t { return low + random() % (high - low + 1); };
   for (int trial = 0; trial < 40; ++trial) {
     SCOPED_TRACE(trial);
-    ExpectAllThree(Image(from(1, 3), from(3, 11), from(3, 11), from(16, 35), from(16, 35),
-                         from(0, 4), from(0, 3)),
-                   trial % 2 ? 2 : 4);
+    ExpectBoth(Image(from(1, 3), from(3, 11), from(3, 11), from(16, 35), from(16, 35), from(0, 4),
+                     from(0, 3)),
+               trial % 2 ? 2 : 4);
   }
 }
 
 TEST(WinogradTest, SeveralBlocksAndSlices) {
-  ExpectAllThree(Image(5, 30, 33, 17, 24), 4);
-  ExpectAllThree(Image(3, 21, 19, 40, 16), 2);
-  ExpectAllThree(Image(1, 7, 7, 200, 180), 4);
+  ExpectBoth(Image(5, 30, 33, 17, 24), 4);
+  ExpectBoth(Image(3, 21, 19, 40, 16), 2);
+  ExpectBoth(Image(1, 7, 7, 200, 180), 4);
+  ExpectBoth(Image(1, 38, 20, 143, 79), 2);
 }
 
 TEST(WinogradTest, Epilogue) {
@@ -96,7 +95,8 @@ TEST(WinogradTest, Epilogue) {
     std::transform(static_cast<const float*>(*inputs), static_cast<const float*>(*inputs) + count,
                    static_cast<float*>(output), std::negate());
   };
-  const gemm::Epilogue<float> epilogue = {.bias = bias.data(),
+  const gemm::Epilogue<float> epilogue = {.scale = bias.data(),
+                                          .bias = bias.data(),
                                           .residual = given.output.data(),
                                           .clamp = true,
                                           .lower = -20,
@@ -105,8 +105,8 @@ TEST(WinogradTest, Epilogue) {
   Floats expected = given.output, got = expected;
   Convolve(shape, given.input.data(), given.filter.data(), expected.data(), epilogue);
   OnEveryTargetAndThreadCount([&] {
-    EXPECT_TRUE(WinogradFilter(shape, 4, given.filter.data(), false)
-                    .Convolve(shape, given.input.data(), got.data(), epilogue));
+    EXPECT_TRUE(
+        WinogradConvolve(shape, 4, given.input.data(), given.filter.data(), got.data(), epilogue));
     ExpectClose(got, expected);
   });
 }
@@ -117,20 +117,20 @@ TEST(WinogradTest, ReportsWhatIsNotFinite) {
     for (size_t i = 0; i < (Arrays(shape).*array).size(); i += 53) {
       Arrays given(shape), results(shape);
       (given.*array)[i] = i % 3 ? INFINITY : NAN;
-      // Only the array that has it is computed from finite ones.
+      const int finite = array == &Arrays::input ? 0 : 1;
       ForEachSimdTarget(
-          [&](auto) { EXPECT_EQ(AllThree(shape, i % 2 ? 2 : 4, given, results), 1); });
+          [&](auto) { EXPECT_EQ(ComputeBoth(shape, i % 2 ? 2 : 4, given, results), finite); });
     }
   }
 }
 
 TEST(WinogradTest, IsChosenOnlyWhereItAppliesAndGains) {
-  EXPECT_EQ(ChooseWinogradTile(Image(8, 40, 40, 48, 48), FilterWork::kTransform), 4);
-  EXPECT_EQ(ChooseWinogradTile(Image(8, 40, 40, 3, 48), FilterWork::kNone), 0);
-  EXPECT_EQ(ChooseWinogradTile(Image(1, 2, 2, 300, 300), FilterWork::kTransform), 0);
+  EXPECT_EQ(ChooseWinogradTile(Image(8, 40, 40, 48, 48)), 4);
+  EXPECT_EQ(ChooseWinogradTile(Image(8, 40, 40, 3, 48)), 0);
+  EXPECT_EQ(ChooseWinogradTile(Image(1, 1, 1, 300, 300)), 0);
   ConvolutionShape strided = Image(8, 40, 40, 48, 48);
   strided.axes[1].stride = 2;
-  EXPECT_EQ(ChooseWinogradTile(strided, FilterWork::kNone), 0);
+  EXPECT_EQ(ChooseWinogradTile(strided), 0);
 }
 
 }  // namespace

@@ -119,7 +119,7 @@ using LineMap = void(const V (&)[kIn], V (&)[kOut]);
 template <int kIn, int kOut, LineMap<kIn, kOut> kMap, typename Load, typename Store>
 HWY_INLINE void MapSquare(const Load& load, const Store& store) {
   V halfway[kOut][kIn], line[kIn], mapped[kOut];
-#pragma GCC unroll 1
+#pragma GCC unroll 6
   for (int column = 0; column < kIn; ++column) {
 #pragma GCC unroll 6
     for (int row = 0; row < kIn; ++row) line[row] = load(row * kIn + column);
@@ -127,7 +127,7 @@ HWY_INLINE void MapSquare(const Load& load, const Store& store) {
 #pragma GCC unroll 6
     for (int row = 0; row < kOut; ++row) halfway[row][column] = mapped[row];
   }
-#pragma GCC unroll 1
+#pragma GCC unroll 6
   for (int row = 0; row < kOut; ++row) {
     kMap(halfway[row], mapped);
 #pragma GCC unroll 6
@@ -136,15 +136,16 @@ HWY_INLINE void MapSquare(const Load& load, const Store& store) {
 }
 
 template <int kIn, int kOut, LineMap<kIn, kOut> kMap>
-void ToPlanes(const float* const* pixels, int64_t channels, Planes planes) {
+void ToPlanes(const float* const* pixels, int64_t first, int64_t channels, Planes planes) {
   for (int64_t next = 0; next < channels; next += kLanes) {
     const int64_t channel = HWY_MIN(next, channels - kLanes);
     float* to = planes.data + channel;
-    MapSquare<kIn, kOut, kMap>([&](int i) HWY_ATTR { return hn::LoadU(D(), pixels[i] + channel); },
-                               [&](int, V value) HWY_ATTR {
-                                 hn::StoreU(value, D(), to);
-                                 to += planes.stride;
-                               });
+    MapSquare<kIn, kOut, kMap>(
+        [&](int i) HWY_ATTR { return hn::LoadU(D(), pixels[i] + (first + channel)); },
+        [&](int, V value) HWY_ATTR {
+          hn::StoreU(value, D(), to);
+          to += planes.stride;
+        });
   }
 }
 

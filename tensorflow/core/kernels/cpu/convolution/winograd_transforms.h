@@ -17,7 +17,9 @@ struct Planes {
 };
 
 struct WinogradTransforms {
-  using ToPlanes = void (*)(const float* const* pixels, int64_t channels, Planes planes);
+  // Takes the channels from `first` on.
+  using ToPlanes = void (*)(const float* const* pixels, int64_t first, int64_t channels,
+                            Planes planes);
   // Skips the pixels at negative offsets. Returns whether the sums of the others were all finite.
   using FromPlanes = bool (*)(Planes planes, int64_t channels, const int64_t* offsets,
                               float* output, const gemm::Epilogue<float>& epilogue);

@@ -23,13 +23,14 @@ class ChannelEpilogue {
  public:
   HWY_INLINE ChannelEpilogue(D d, const gemm::Epilogue<T>& epilogue, int64_t channel)
       // Adding -0 changes no number, not even the sign of a zero.
-      : bias_(epilogue.bias ? hn::LoadU(d, epilogue.bias + channel) : hn::Set(d, T{-0.0})),
+      : scale_(epilogue.scale ? hn::LoadU(d, epilogue.scale + channel) : hn::Set(d, 1)),
+        bias_(epilogue.bias ? hn::LoadU(d, epilogue.bias + channel) : hn::Set(d, T{-0.0})),
         lower_(hn::Set(d, epilogue.clamp ? epilogue.lower : -kInfinity)),
         upper_(hn::Set(d, epilogue.clamp ? epilogue.upper : kInfinity)),
         residual_(epilogue.residual) {}
 
   HWY_INLINE void Store(hn::Vec<D> sum, T* output, int64_t offset) const {
-    sum = hn::Add(sum, bias_);
+    sum = hn::MulAdd(sum, scale_, bias_);
     if (residual_) sum = hn::Add(sum, hn::LoadU(D(), residual_ + offset));
     auto limited = hn::Min(upper_, hn::Max(lower_, sum));
     // On x86 these pass a NaN in their second operand.
@@ -40,7 +41,7 @@ class ChannelEpilogue {
  private:
   static constexpr T kInfinity = std::numeric_limits<T>::infinity();
 
-  hn::Vec<D> bias_, lower_, upper_;
+  hn::Vec<D> scale_, bias_, lower_, upper_;
   const T* residual_;
 };
 
