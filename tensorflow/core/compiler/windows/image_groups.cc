@@ -182,8 +182,11 @@ class Stretch {
       largest = std::max(largest, node->outputs[0].shape.num_elements() / batch);
     }
     const int64_t group = std::max<int64_t>(kGroupElements / largest, 1);
-    const auto computes = [](const Node* node) { return !node->op->has(kView); };
-    if (std::ranges::count_if(nodes, computes) < 2 || batch < 2 * group) return;
+    // Elementwise ops gain too little to repay copying the result.
+    const auto gains = [](const Node* node) {
+      return !node->op->has(kView) && !node->op->find_loop;
+    };
+    if (std::ranges::count_if(nodes, gains) < 2 || batch < 2 * group) return;
     rewriter_.Replace(*nodes.back(), [&rewriter = rewriter_, nodes, group] {
       return ApplyByImages(rewriter, nodes, group);
     });
