@@ -24,12 +24,6 @@ int64_t CountBlocks(int64_t tiles) {
   return 2 * tiles <= 3 * kBlockTiles ? 1 : (tiles / kBlockTiles + 1) / 2 * 2;
 }
 
-// The address may lie beyond the array, so it is not formed as a pointer into that.
-void Prefetch(const float* array, int64_t index) {
-  const uintptr_t address = reinterpret_cast<uintptr_t>(array) + index * sizeof(float);
-  __builtin_prefetch(reinterpret_cast<const void*>(address), /*write=*/0, /*locality=*/1);
-}
-
 // The offsets of rows that are `pitch` apart.
 struct Rows {
   Rows(int64_t count, int64_t pitch) {
@@ -51,15 +45,15 @@ class Convolver {
         most_tiles_(DivideUp(tiling_.size(), blocks_)),
         outputs_(shape.output_channels, OutputsAtATime(shape.output_channels)),
         row_size_(DivideUp(shape.output_channels, kUnit) * kUnit),
-        padded_(row_size_ > shape.output_channels ? kTaps * shape.input_channels * row_size_ : 0) {
-    if (!padded_.empty()) {
-      for (int64_t row = 0; row < kTaps * shape.input_channels; ++row) {
-        std::copy_n(filter + row * shape.output_channels, shape.output_channels,
-                    &padded_[row * row_size_]);
-      }
-      filter = padded_.data();
+        tap_size_(shape.input_channels * row_size_),
+        filter_(filter) {
+    if (row_size_ == shape.output_channels) return;
+    padded_.resize(kTaps * tap_size_);
+    for (int64_t row = 0; row < kTaps * shape.input_channels; ++row) {
+      std::copy_n(filter + row * shape.output_channels, shape.output_channels,
+                  &padded_[row * row_size_]);
     }
-    for (int i = 0; i < kTaps; ++i) taps_[i] = filter + i * shape.input_channels * row_size_;
+    filter_ = padded_.data();
   }
 
   bool Run(const float* input, float* output, const gemm::Epilogue<float>& epilogue) const {
@@ -68,17 +62,18 @@ class Convolver {
     const int64_t pitch = DivideUp(outputs_.largest(), kUnit) * kUnit;
     std::atomic<bool> is_finite = true;
     const auto convolve_blocks = [&](int64_t index, int64_t end) {
-      const PointArrays sources(tile_, most_tiles_ * inputs_.size() * inputs_.largest());
+      const PointArrays sources(CountPoints(tile_),
+                                most_tiles_ * inputs_.size() * inputs_.largest());
       for (; index < end && is_finite; ++index) {
         const Tiling::Block block = {index * (tiles / blocks_) + std::min(index, tiles % blocks_),
                                      tiles / blocks_ + (index < tiles % blocks_)};
         tiling_.Gather(Tiling::kInput, input, block, inputs_, sources);
         ParallelFor(outputs_.size(), 1, [&](int64_t part, int64_t last) {
-          const PointArrays sums(tile_, most_tiles_ * pitch);
-          const PointArrays panel(tile_, inputs_.largest() * width_);
+          const PointArrays sums(CountPoints(tile_), most_tiles_ * pitch);
+
           for (; part < last; ++part) {
             const int64_t first = outputs_.first(part), count = outputs_.count(part);
-            Multiply(sources, block.count, first, count, panel, sums, pitch);
+            Multiply(sources, block.count, first, count, sums, pitch);
             if (!tiling_.Scatter(sums, pitch, block, first, count, output, epilogue)) {
               is_finite = false;
             }
@@ -100,15 +95,30 @@ class Convolver {
 
   // The more there are, the longer the runs in which the filter is read.
   int64_t OutputsAtATime(int64_t outputs) const {
-    const int64_t share = SharesBlocks() ? outputs : outputs / NumThreads();
-    return std::max(std::min(kSums / most_tiles_ + kUnit - 1, share), width_);
+    const int64_t threads = SharesBlocks() ? 1 : NumThreads();
+    const int64_t wanted = std::max(kSums / most_tiles_, width_) * threads;
+    const int64_t parts = std::max<int64_t>((outputs + wanted / 2) / wanted, 1) * threads;
+    return DivideUp(outputs, parts * width_) * width_;
+  }
+
+  // They may lie beyond the filter, so their addresses are not formed as pointers into it.
+  void PrefetchTaps(int64_t weight) const {
+#pragma GCC unroll 9
+    for (int i = 0; i < kTaps; ++i) {
+      const uintptr_t address =
+          reinterpret_cast<uintptr_t>(filter_) + (i * tap_size_ + weight) * sizeof(float);
+      __builtin_prefetch(reinterpret_cast<const void*>(address), /*write=*/0, /*locality=*/1);
+    }
   }
 
   // Computes the sums of some output channels at every point.
   void Multiply(const PointArrays& sources, int64_t tiles, int64_t first_output, int64_t outputs,
-                const PointArrays& panel, const PointArrays& sums, int64_t pitch) const {
+                const PointArrays& sums, int64_t pitch) const {
     const Rows sum_rows(tiles, pitch);
-    const int points = CountPoints(tile_);
+    const int side = tile_ + 2;
+    const Scratch<float> copy(kTaps * inputs_.largest() * width_);
+    const PointArrays panels(side, inputs_.largest() * width_);
+    const WinogradTransforms& transforms = tiling_.transforms();
     for (int64_t part = 0; part < inputs_.size(); ++part) {
       const int64_t first_input = inputs_.first(part), depth = inputs_.count(part);
       const Rows source_rows(tiles, depth);
@@ -120,23 +130,24 @@ class Convolver {
       int64_t next_column = 0;
       for (int64_t column = 0; column < outputs; column += width_) {
         const int64_t columns = std::min(width_, DivideUp(outputs - column, kUnit) * kUnit);
-        const int64_t first_weight = first_input * row_size_ + first_output + column;
-        for (int64_t row = 0; row < depth; ++row) {
-          tiling_.transforms().from_filter(taps_, first_weight + row * row_size_, columns,
-                                           panel.at(row * width_));
-        }
-
+        transforms.copy_filter(filter_ + first_input * row_size_ + first_output + column, tap_size_,
+                               {depth, columns, row_size_}, copy.data());
         gemm::LeftBlock<float> left = {nullptr, source_rows.offsets, &run, 1, 1};
         gemm::OutputBlock<float> result = {
             nullptr, sum_rows.offsets, tiles, columns, {.accumulate = part > 0}};
-        for (int point = 0, lines = 0; point < points; ++point) {
-          for (; lines * points * kUnit < (point + 1) * depth * columns; ++lines) {
-            for (const float* tap : taps_) Prefetch(tap, next_row + next_column);
-            if ((next_column += kUnit) >= outputs) next_column = 0, next_row += row_size_;
+        gemm::Lookahead nothing;
+        int64_t fetched = 0;
+        for (int line = 0, point = 0; line < side; ++line) {
+          transforms.from_filter[line](copy.data(), {depth, columns, width_}, panels.at(0));
+          for (int i = 0; i < side; ++i, ++point) {
+            for (; fetched * side * side < (point + 1) * depth * columns; fetched += kUnit) {
+              PrefetchTaps(next_row + next_column);
+              if ((next_column += kUnit) >= outputs) next_column = 0, next_row += row_size_;
+            }
+            left.data = sources.of(point) + first_input * tiles;
+            result.data = sums.of(point) + column;
+            kernels_.multiply(left, {panels.of(i), kernels_.panel_width, width_}, result, nothing);
           }
-          left.data = sources.of(point) + first_input * tiles;
-          result.data = sums.of(point) + column;
-          kernels_.multiply(left, {panel.of(point), kernels_.panel_width, width_}, result);
         }
       }
     }
@@ -152,8 +163,9 @@ class Convolver {
   const ChannelParts outputs_;
   // The filter's rows are padded to whole vectors.
   const int64_t row_size_;
+  const int64_t tap_size_;
+  const float* filter_;
   std::vector<float> padded_;
-  const float* taps_[kTaps];
 };
 
 }  // namespace
@@ -200,8 +212,9 @@ bool WinogradToFilter(const ConvolutionShape& shape, int tile, const float* inpu
   std::atomic<bool> is_finite = true;
   const auto sum_slice = [&](int64_t begin, int64_t end, float* taps) {
     const int64_t most_tiles = DivideUp(end - begin, DivideUp(end - begin, kBlockTiles));
-    const PointArrays sources(tile, most_tiles * inputs), gradients(tile, most_tiles * outputs);
-    const PointArrays sums(tile, weights);
+    const PointArrays sources(CountPoints(tile), most_tiles * inputs),
+        gradients(CountPoints(tile), most_tiles * outputs);
+    const PointArrays sums(CountPoints(tile), weights);
     for (int64_t first = begin; first < end; first += most_tiles) {
       const Tiling::Block block = {first, std::min(most_tiles, end - first)};
       tiling.Gather(Tiling::kInput, input, block, {inputs, inputs}, sources);
@@ -224,7 +237,7 @@ bool WinogradToFilter(const ConvolutionShape& shape, int tile, const float* inpu
     });
   };
   // Tiles are the depth of these products, and a slice of them must be worth a copy of the filter.
-  const int64_t grain = std::max({3 * kBlockTiles, inputs, outputs, tiling.size() / 16});
+  const int64_t grain = std::max({2 * kBlockTiles, inputs, outputs, tiling.size() / 16});
   if (const int64_t slices = tiling.size() / (2 * grain) * 2; slices > 0) {
     SumByBlocks<float>(tiling.size(), DivideUp(tiling.size(), slices), kTaps * weights,
                        filter_gradient, sum_slice);

@@ -38,8 +38,8 @@ class ChannelParts {
 // fall into different sets of the cache.
 class PointArrays {
  public:
-  PointArrays(int tile, int64_t size)
-      : stride_((DivideUp(size, kLine) | 1) * kLine), data_(CountPoints(tile) * stride_) {}
+  PointArrays(int points, int64_t size)
+      : stride_((DivideUp(size, kLine) | 1) * kLine), data_(points * stride_) {}
 
   float* of(int64_t point) const { return data_.data() + point * stride_; }
   Planes at(int64_t offset) const { return {data_.data() + offset, stride_}; }

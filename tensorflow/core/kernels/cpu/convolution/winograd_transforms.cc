@@ -1,5 +1,7 @@
 #include "tensorflow/core/kernels/cpu/convolution/winograd_transforms.h"
 
+#include <utility>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tensorflow/core/kernels/cpu/convolution/winograd_transforms.cc"
 #include "hwy/foreach_target.h"
@@ -58,7 +60,7 @@ HWY_INLINE void FromOutput(const V (&x)[2], V (&y)[4]) {
 // Those of F(4, 3) are 0, a, -a, b, -b and infinity. These round less than the usual 1 and 2.
 constexpr float kA = 0.625f, kA2 = kA * kA, kA3 = kA2 * kA;
 constexpr float kB = 1.5f, kB2 = kB * kB, kB3 = kB2 * kB;
-// One over the product of a point's distances to the others.
+// One over the product of a point's distances to the others. The maps from the points apply these.
 constexpr float kWeight0 = 1 / (kA2 * kB2);
 constexpr float kWeightA = 1 / (2 * kA2 * (kA2 - kB2)), kWeightB = 1 / (2 * kB2 * (kB2 - kA2));
 
@@ -74,13 +76,12 @@ HWY_INLINE void FromInput(const V (&x)[6], V (&y)[6]) {
 }
 
 HWY_INLINE void FromFilter(const V (&x)[3], V (&y)[6]) {
-  const V even_a = Times(kWeightA, Plus(x[0], kA2, x[2]));
-  const V even_b = Times(kWeightB, Plus(x[0], kB2, x[2]));
-  y[0] = Times(kWeight0, x[0]);
-  y[1] = Plus(even_a, kWeightA * kA, x[1]);
-  y[2] = Minus(even_a, kWeightA * kA, x[1]);
-  y[3] = Plus(even_b, kWeightB * kB, x[1]);
-  y[4] = Minus(even_b, kWeightB * kB, x[1]);
+  const V even_a = Plus(x[0], kA2, x[2]), even_b = Plus(x[0], kB2, x[2]);
+  y[0] = x[0];
+  y[1] = Plus(even_a, kA, x[1]);
+  y[2] = Minus(even_a, kA, x[1]);
+  y[3] = Plus(even_b, kB, x[1]);
+  y[4] = Minus(even_b, kB, x[1]);
   y[5] = x[2];
 }
 
@@ -93,12 +94,12 @@ HWY_INLINE void ToFilter(const V (&x)[6], V (&y)[3]) {
 }
 
 HWY_INLINE void ToOutput(const V (&x)[6], V (&y)[4]) {
-  const V sum_a = hn::Add(x[1], x[2]), difference_a = hn::Sub(x[1], x[2]);
+  const V sum_a = Times(kWeightA, hn::Add(x[1], x[2])), difference_a = hn::Sub(x[1], x[2]);
   const V sum_b = hn::Add(x[3], x[4]), difference_b = hn::Sub(x[3], x[4]);
-  y[0] = hn::Add(x[0], hn::Add(sum_a, sum_b));
-  y[1] = Plus(Times(kA, difference_a), kB, difference_b);
-  y[2] = Plus(Times(kA2, sum_a), kB2, sum_b);
-  y[3] = Plus(Plus(x[5], kA3, difference_a), kB3, difference_b);
+  y[0] = Plus(Plus(sum_a, kWeightB, sum_b), kWeight0, x[0]);
+  y[1] = Plus(Times(kWeightA * kA, difference_a), kWeightB * kB, difference_b);
+  y[2] = Plus(Times(kA2, sum_a), kWeightB * kB2, sum_b);
+  y[3] = Plus(Plus(x[5], kWeightA * kA3, difference_a), kWeightB * kB3, difference_b);
 }
 
 HWY_INLINE void FromOutput(const V (&x)[4], V (&y)[6]) {
@@ -172,10 +173,48 @@ bool FromPlanes(Planes planes, int64_t channels, const int64_t* offsets, float* 
   return hn::AllFalse(D(), hn::IsNaN(differences));
 }
 
+void CopyFilter(const float* filter, int64_t tap_size, FilterPart part, float* copy) {
+  for (int64_t row = 0; row < part.rows; ++row, filter += part.row_size) {
+    for (int64_t column = 0; column < part.columns; column += kLanes, copy += 9 * kLanes) {
+#pragma GCC unroll 9
+      for (int i = 0; i < 9; ++i) {
+        hn::Store(hn::LoadU(D(), filter + i * tap_size + column), D(), copy + i * kLanes);
+      }
+    }
+  }
+}
+
+template <int kSide, int kLine>
+void FilterLine(const float* copy, FilterPart part, Planes planes) {
+  for (int64_t row = 0; row < part.rows; ++row, planes.data += part.row_size) {
+    for (int64_t column = 0; column < part.columns; column += kLanes, copy += 9 * kLanes) {
+      V halfway[3], mapped[kSide];
+#pragma GCC unroll 3
+      for (int i = 0; i < 3; ++i) {
+        const auto load = [&](int y)
+                              HWY_ATTR { return hn::Load(D(), copy + (3 * y + i) * kLanes); };
+        FromFilter({load(0), load(1), load(2)}, mapped);
+        halfway[i] = mapped[kLine];
+      }
+      FromFilter(halfway, mapped);
+#pragma GCC unroll 6
+      for (int i = 0; i < kSide; ++i)
+        hn::Store(mapped[i], D(), planes.data + i * planes.stride + column);
+    }
+  }
+}
+
+template <int kSide, int... kLines>
+constexpr decltype(WinogradTransforms::from_filter) FilterLines(
+    std::integer_sequence<int, kLines...>) {
+  return {FilterLine<kSide, kLines>...};
+}
+
 template <int kTile, int kSide = kTile + 2>
 constexpr WinogradTransforms kTransforms = {
     .from_input = ToPlanes<kSide, kSide, FromInput>,
-    .from_filter = ToPlanes<3, kSide, FromFilter>,
+    .copy_filter = CopyFilter,
+    .from_filter = FilterLines<kSide>(std::make_integer_sequence<int, kSide>()),
     .to_filter = FromPlanes<kSide, 3, ToFilter>,
     .to_output = FromPlanes<kSide, kTile, ToOutput>,
     .from_output = ToPlanes<kTile, kSide, FromOutput>,

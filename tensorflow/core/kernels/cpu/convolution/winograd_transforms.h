@@ -2,6 +2,7 @@
 // one square of pixels. A tile of side m has (m + 2)^2 points, each in a plane of its own.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "tensorflow/core/kernels/cpu/gemm/epilogue.h"
@@ -16,6 +17,13 @@ struct Planes {
   int64_t stride;
 };
 
+struct FilterPart {
+  int64_t rows;
+  // A multiple of kLeastWinogradChannels.
+  int64_t columns;
+  int64_t row_size;
+};
+
 struct WinogradTransforms {
   // Takes the channels from `first` on.
   using ToPlanes = void (*)(const float* const* pixels, int64_t first, int64_t channels,
@@ -26,10 +34,14 @@ struct WinogradTransforms {
 
   // From (m + 2)^2 inputs.
   ToPlanes from_input;
-  // From the 3^2 taps, and its transpose.
-  ToPlanes from_filter;
+  // Copies part of each of the nine taps' matrices, in the order in which from_filter reads it.
+  void (*copy_filter)(const float* filter, int64_t tap_size, FilterPart part, float* copy);
+  // Each makes one line of the square of points from that copy, so that it fits in the first-level
+  // cache. `row_size` is that of the planes.
+  std::array<void (*)(const float* copy, FilterPart part, Planes planes), 6> from_filter;
+  // To the nine taps' gradient.
   FromPlanes to_filter;
-  // To m^2 outputs, and its transpose.
+  // To m^2 outputs, and from their gradient.
   FromPlanes to_output;
   ToPlanes from_output;
 };

@@ -9,7 +9,6 @@ tf_cc_library(
         "by_tiles.h",
         "by_vectors.cc",
         "engine.cc",
-        "lookahead.h",
         "nest.cc",
         "region.cc",
         "region.h",
@@ -19,6 +18,7 @@ tf_cc_library(
     hdrs = [
         "engine.h",
         "epilogue.h",
+        "lookahead.h",
         "nest.h",
         "simd_kernels.h",
     ],
