@@ -14,7 +14,7 @@ tf_cc_library(
         "region.h",
         "shares.h",
         "simd_kernels.cc",
-        ],
+    ],
     hdrs = [
         "engine.h",
         "epilogue.h",

@@ -112,12 +112,16 @@ TYPED_TEST(EngineTest, AppliesEpilogueWithAndWithoutPackedWeights) {
   using T = TypeParam;
   for (Size size : kSizes) {
     const Problem<T> problem(size, false, size.depth % 2, 1);
+    const std::vector<T> scale = SmallIntegers<T>(size.columns, 5);
     std::vector<T> bias = SmallIntegers<T>(size.columns, 3);
-    for (T& value : bias) value -= kUntouched;
+    for (int64_t i = 0; i < size.columns; ++i) bias[i] -= kUntouched * scale[i];
     const std::vector<T> residual = SmallIntegers<T>(size.rows * problem.c_row, 4);
-    const Epilogue<T> epilogue = {true, bias.data(), residual.data(), true, -5, 40, Negate<T>};
+
+    const Epilogue<T> epilogue = {true, scale.data(), bias.data(), residual.data(),
+                                  true, -5,           40,          Negate<T>};
     const auto expected = problem.Reference([&](double sum, int64_t offset, int64_t column) {
-      return -std::clamp<double>(sum + kUntouched + bias[column] + residual[offset], -5, 40);
+      return -std::clamp<double>(
+          (sum + kUntouched) * scale[column] + bias[column] + residual[offset], -5, 40);
     });
     OnEveryTargetAndThreadCount([&] {
       EXPECT_EQ(problem.Compute(epilogue), expected);
