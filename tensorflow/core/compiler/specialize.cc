@@ -1,11 +1,10 @@
 #include "tensorflow/core/compiler/specialize.h"
 
 #include <algorithm>
-#include <map>
 #include <optional>
 #include <string>
-#include <unordered_map>
 
+#include "tensorflow/core/compiler/simplifier.h"
 #include "tensorflow/core/runtime/apply.h"
 #include "tensorflow/core/runtime/tracer.h"
 
@@ -70,93 +69,93 @@ std::optional<std::vector<Tensor>> Evaluate(const OpDef& op, const Attrs& attrs,
   }
 }
 
-// Applies the nodes of a function to the current trace, simplifying each as it goes.
-class Simplifier {
- public:
-  Values Inline(const Function& function, ValueSpan inputs) {
-    return Replay(function, inputs,
-                  [this](const Node& node, ValueSpan arguments) { return Add(node, arguments); });
-  }
-
- private:
-  Values Add(const Node& node, ValueSpan inputs) {
-    static const OpDef& constant = GetOp("Const");
-    static const OpDef& identity_n = GetOp("IdentityN");
-    const OpDef& op = *node.op;
-    if (&op == &constant) return {SharedConstant(node.attrs.Find("value")->as_tensor())};
-    if (&op == &identity_n) return Values(inputs);
-    if (!op.cpu && op.expansion) return InlineExpansion(node, inputs);
-    if (const Ref<Function> callee =
-            IsControlFlow(op) ? KnownCallee(node.attrs, inputs) : nullptr) {
-      return Inline(*callee, inputs.last(callee->inputs().size()));
-    }
-    if (IsStateful(op, node.attrs)) return AddStateful(node, inputs);
-    const auto [entry, is_new] = known_.try_emplace(KeyOf(op, node.attrs, inputs));
-    Values& outputs = entry->second;
-    if (is_new) outputs = AddPure(node, inputs);
-    return outputs;
-  }
-
-  // An optimizer reads its rate and its step count anew for each variable. Reads of a scalar merge
-  // unless something between could write it, which assigning to an array cannot.
-  Values AddStateful(const Node& node, ValueSpan inputs) {
-    const std::string_view name = node.op->name;
-    const bool reads = name == "ReadVariableOp";
-    const bool assigns = name.starts_with("Assign") && name.ends_with("VariableOp");
-    const Contents held = reads || assigns ? inputs[0].info().contents : Contents();
-    const int rank = held.size() == 1 ? held[0].shape.rank() : -1;
-    if (!node.op->has(kOnlyReads) && rank <= 0) scalar_reads_.clear();
-    if (!reads || rank != 0) return Apply(*node.op, inputs, node.attrs, node.name);
-    Values& outputs = scalar_reads_[inputs[0].id()];
-    if (outputs.empty()) outputs = Apply(*node.op, inputs, node.attrs, node.name);
-    return outputs;
-  }
-
-  Values AddPure(const Node& node, ValueSpan inputs) {
-    Values outputs = Apply(*node.op, inputs, node.attrs, node.name);
-    if (node.op->has(kView) && outputs.size() == 1 && inputs[0].dtype() == outputs[0].dtype() &&
-        inputs[0].shape().is_fully_defined() && inputs[0].shape() == outputs[0].shape() &&
-        std::ranges::all_of(inputs.subspan(1), &Value::constant)) {
-      return {inputs[0]};
-    }
-    std::optional<std::vector<Tensor>> results;
-    if (!std::ranges::all_of(outputs, &Value::constant)) {
-      results = Evaluate(*node.op, node.attrs, inputs, outputs);
-    }
-    for (int i = 0; i < outputs.size(); ++i) {
-      if (const Tensor* value = results ? &(*results)[i] : outputs[i].constant()) {
-        outputs[i] = SharedConstant(*value);
-      }
-    }
-    return outputs;
-  }
-
-  Value SharedConstant(const Tensor& tensor) {
-    std::string key;
-    AttrValue(tensor).AppendKey(key);
-    Value& constant = constants_[key];
-    if (!constant) constant = Constant(tensor);
-    return constant;
-  }
-
-  // The expansion is traced apart first, so that its nodes are simplified too.
-  Values InlineExpansion(const Node& node, ValueSpan inputs) {
-    const Ref<Tracer> tracer = Tracer::Nested(node.name);
-    Ref<Function> expansion;
-    {
-      const TraceScope scope(tracer);
-      for (const Value& input : inputs) tracer->AddInput(input.info());
-      expansion = tracer->Finish(node.name, Expand(*node.op, tracer->inputs(), node.attrs));
-    }
-    return Inline(*expansion, inputs);
-  }
-
-  std::unordered_map<std::string, Values> known_;
-  std::unordered_map<std::string, Value> constants_;
-  std::map<ValueId, Values> scalar_reads_;
-};
+// Whether the one output is certain to be the first input.
+bool ChangesNothing(const OpDef& op, ValueSpan inputs, ValueSpan outputs) {
+  if (!op.has(kView) && op.name != "Sum") return false;
+  return outputs.size() == 1 && inputs[0].dtype() == outputs[0].dtype() &&
+         inputs[0].shape().is_fully_defined() && inputs[0].shape() == outputs[0].shape() &&
+         std::ranges::all_of(inputs.subspan(1), &Value::constant) &&
+         (op.has(kView) || inputs[1].constant()->size() == 0);
+}
 
 }  // namespace
+
+Values Simplifier::Inline(const Function& function, ValueSpan inputs) {
+  return Replay(function, inputs, [this](const Node& node, ValueSpan arguments) {
+    return Add(*node.op, arguments, node.attrs, node.name);
+  });
+}
+
+Values Simplifier::Add(const OpDef& op, ValueSpan inputs, const Attrs& attrs,
+                       std::string_view name) {
+  static const OpDef& constant = GetOp("Const");
+  static const OpDef& identity_n = GetOp("IdentityN");
+  if (&op == &constant) return {SharedConstant(attrs.Find("value")->as_tensor())};
+  if (&op == &identity_n) return Values(inputs);
+  if (!op.cpu && op.expansion) return InlineExpansion(op, inputs, attrs);
+  if (const Ref<Function> callee = IsControlFlow(op) ? KnownCallee(attrs, inputs) : nullptr) {
+    return Inline(*callee, inputs.last(callee->inputs().size()));
+  }
+  if (IsStateful(op, attrs)) return AddStateful(op, inputs, attrs, name);
+  Values& outputs = known_[KeyOf(op, attrs, inputs)];
+  if (outputs.empty()) outputs = AddPure(op, inputs, attrs, name);
+  return outputs;
+}
+
+Value Simplifier::Call(std::string_view op, ValueSpan inputs, const Attrs& attrs) {
+  return Add(GetOp(op), inputs, attrs)[0];
+}
+
+// An optimizer reads its rate and its step count anew for each variable. Reads of a scalar merge
+// unless something between could write it, which assigning to an array cannot.
+Values Simplifier::AddStateful(const OpDef& op, ValueSpan inputs, const Attrs& attrs,
+                               std::string_view name) {
+  const bool reads = op.name == "ReadVariableOp";
+  const bool assigns = op.name.starts_with("Assign") && op.name.ends_with("VariableOp");
+  const Contents held = reads || assigns ? inputs[0].info().contents : Contents();
+  const int rank = held.size() == 1 ? held[0].shape.rank() : -1;
+  if (!op.has(kOnlyReads) && rank <= 0) scalar_reads_.clear();
+  if (!reads || rank != 0) return Apply(op, inputs, attrs, name);
+  Values& outputs = scalar_reads_[inputs[0].id()];
+  if (outputs.empty()) outputs = Apply(op, inputs, attrs, name);
+  return outputs;
+}
+
+Values Simplifier::AddPure(const OpDef& op, ValueSpan inputs, const Attrs& attrs,
+                           std::string_view name) {
+  Values outputs = Apply(op, inputs, attrs, name);
+  if (ChangesNothing(op, inputs, outputs)) return {inputs[0]};
+  std::optional<std::vector<Tensor>> results;
+  if (!std::ranges::all_of(outputs, &Value::constant)) {
+    results = Evaluate(op, attrs, inputs, outputs);
+  }
+  for (int i = 0; i < outputs.size(); ++i) {
+    if (const Tensor* value = results ? &(*results)[i] : outputs[i].constant()) {
+      outputs[i] = SharedConstant(*value);
+    }
+  }
+  return outputs;
+}
+
+Value Simplifier::SharedConstant(const Tensor& tensor) {
+  std::string key;
+  AttrValue(tensor).AppendKey(key);
+  Value& constant = constants_[key];
+  if (!constant) constant = Constant(tensor);
+  return constant;
+}
+
+// The expansion is traced apart first, so that its nodes are simplified too.
+Values Simplifier::InlineExpansion(const OpDef& op, ValueSpan inputs, const Attrs& attrs) {
+  const Ref<Tracer> tracer = Tracer::Nested(std::string(op.name));
+  Ref<Function> expansion;
+  {
+    const TraceScope scope(tracer);
+    for (const Value& input : inputs) tracer->AddInput(input.info());
+    expansion = tracer->Finish(std::string(op.name), Expand(op, tracer->inputs(), attrs));
+  }
+  return Inline(*expansion, inputs);
+}
 
 int BroadcastSource(const OpDef& op) {
   static const OpDef* const broadcast_to = FindOp("BroadcastTo");

@@ -9,8 +9,12 @@ tf_cc_library(
             "*.cc",
             "*.h",
         ],
-        exclude = ["*_test.cc"],
+        exclude = [
+            "*_test.cc",
+            "strided_selection.h",
+        ],
     ),
+    hdrs = ["strided_selection.h"],
     deps = [
         "//tensorflow/core/batching:rules",
         "//tensorflow/core/framework:op",

@@ -1,5 +1,9 @@
 #include "tensorflow/core/ops/functional/callee.h"
 
+#include <chrono>
+
+#include "tensorflow/core/runtime/host_language.h"
+
 namespace rillflow {
 
 void CheckArguments(const ShapeContext& context, int first, const Function& function) {
@@ -62,6 +66,16 @@ bool IsTrue(const Tensor& condition) {
                  " is neither true nor false");
       return condition.DoubleAt(0) != 0;
   }
+}
+
+// Timed for the thread and not for the loop, so that many short inner loops count as one long one.
+void CheckInterruptNowAndThen() {
+  using Clock = std::chrono::steady_clock;
+  thread_local Clock::time_point due;
+  const Clock::time_point now = Clock::now();
+  if (now < due || !host_language.check_interrupt) return;
+  due = now + std::chrono::milliseconds(20);
+  host_language.check_interrupt();
 }
 
 }  // namespace rillflow

@@ -23,4 +23,7 @@ void RunCallee(KernelContext& context, int first, const Function& function);
 // A scalar is true unless it is zero or an empty string, and anything else unless it is empty.
 bool IsTrue(const Tensor& condition);
 
+// For a loop to call between turns, on the thread that runs the op. Throws after a Ctrl-C.
+void CheckInterruptNowAndThen();
+
 }  // namespace rillflow

@@ -1,10 +1,7 @@
 // Running a function for as long as another one says so.
-#include <chrono>
-
 #include "tensorflow/core/ops/functional/batching.h"
 #include "tensorflow/core/ops/functional/callee.h"
 #include "tensorflow/core/ops/functional/twin.h"
-#include "tensorflow/core/runtime/host_language.h"
 
 namespace rillflow {
 namespace {
@@ -27,16 +24,6 @@ void WhileShape(ShapeContext& context) {
     context.set_output_contents(
         i, is_invariant ? context.contents(i) : RelaxContents(context.contents(i), next.contents));
   }
-}
-
-// Timed for the thread and not for the loop, so that many short inner loops count as one long one.
-void CheckInterruptNowAndThen() {
-  using Clock = std::chrono::steady_clock;
-  thread_local Clock::time_point due;
-  const Clock::time_point now = Clock::now();
-  if (now < due || !host_language.check_interrupt) return;
-  due = now + std::chrono::milliseconds(20);
-  host_language.check_interrupt();
 }
 
 void WhileCpu(KernelContext& context) {
