@@ -9,6 +9,7 @@ tf_cc_library(
     visibility = ["//tensorflow/core:compiler_users"],
     deps = [
         "//tensorflow/core/compiler",
+        "//tensorflow/core/compiler/machine_code",
         "//tensorflow/core/kernels/cpu/gemm:engine",
         "//tensorflow/core/kernels/cpu/movement",
         "//tensorflow/core/ops/array",

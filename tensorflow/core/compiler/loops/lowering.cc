@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "tensorflow/core/compiler/loops/pruning.h"
+#include "tensorflow/core/compiler/loops/small_while.h"
 #include "tensorflow/core/compiler/loops/while_to_scan.h"
 #include "tensorflow/core/compiler/specialize.h"
 
@@ -51,8 +52,24 @@ class Lowering {
     }
     const Ref<Function> condition = Specialize(*AttrOf(node, "cond").as_function(), shapes);
     const Ref<Function> body = Specialize(*declared, shapes);
+    // A scan has no lists to keep nor subscripts to check, but takes longer to compile.
+    const bool has_subscripts = std::ranges::any_of(body->nodes(), [](const Node* each) {
+      return each->op->has(kRearranges) && !IsSettled(*each);
+    });
+    if (!has_subscripts) {
+      if (auto outputs = AddSmallWhile(graph_, *condition, *body, inputs)) return *outputs;
+    }
+    try {
+      return Track(AddScan(graph_, *condition, *body, variables, budget_));
+    } catch (const Error&) {
+      if (auto outputs = AddSmallWhile(graph_, *condition, *body, inputs)) return *outputs;
+      throw;
+    }
+  }
+
+  Values Track(std::span<const Tracked> results) {
     Values outputs;
-    for (const auto& [value, list] : AddScan(graph_, *condition, *body, variables, budget_)) {
+    for (const auto& [value, list] : results) {
       outputs.push_back(value);
       if (list) lists_[value.id()] = list;
     }

@@ -5,8 +5,6 @@
 
 #include "tensorflow/core/compiler/loops/scan.h"
 #include "tensorflow/core/compiler/loops/values.h"
-#include "tensorflow/core/compiler/specialize.h"
-#include "tensorflow/core/runtime/tracer.h"
 
 namespace rillflow::loops {
 namespace {
@@ -61,16 +59,9 @@ void AddDependencies(const Function& function, int carried, Mask& inputs, Mask& 
   }
 }
 
-// The function with its calls inlined.
-Ref<Function> Flattened(const AttrValue& function) {
-  std::vector<Shape> shapes;
-  for (Output input : function.as_function()->inputs()) shapes.push_back(input.info().shape);
-  return Specialize(*function.as_function(), shapes);
-}
-
 void PruneWhile(const Node& node, Pruned& pruned) {
-  const Ref<Function> condition = Flattened(AttrOf(node, "cond"));
-  const Ref<Function> body = Flattened(AttrOf(node, "body"));
+  const Ref<Function> condition = Flattened(*AttrOf(node, "cond").as_function());
+  const Ref<Function> body = Flattened(*AttrOf(node, "body").as_function());
   Mask test = {true};
   AddDependencies(*condition, 0, pruned.inputs, test);
   AddDependencies(*body, pruned.inputs.size(), pruned.inputs, pruned.outputs);

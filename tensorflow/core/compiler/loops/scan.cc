@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstring>
 
 #include "tensorflow/core/compiler/frame.h"
-#include "tensorflow/core/compiler/rewriting.h"
+#include "tensorflow/core/compiler/loops/small_run.h"
+#include "tensorflow/core/compiler/loops/values.h"
 #include "tensorflow/core/ops/functional/callee.h"
 #include "tensorflow/core/ops/functional/subgraphs.h"
 #include "tensorflow/core/platform/thread_pool.h"
@@ -23,21 +23,23 @@ void ScanShape(ShapeContext& context) {
   }
 }
 
-class BodyPlan : public RefCounted {
- public:
-  const Plan& Get(const Function& body) {
-    const std::lock_guard lock(mutex_);
-    if (!plan_) {
-      std::vector<Shape> shapes;
-      for (Output input : body.inputs()) shapes.push_back(input.info().shape);
-      plan_ = Compile(body, shapes);
+// A body has a small program or else a plan.
+struct CompiledBody : RefCounted {
+  static const CompiledBody& Of(const Function& body, const Scan& scan) {
+    CompiledBody& compiled = body.attachment<CompiledBody>();
+    const std::lock_guard lock(compiled.mutex);
+    if (compiled.program || compiled.plan) return compiled;
+    const int varying = scan.roles.size() - std::ranges::count(scan.roles, Role::kWhole);
+    if (scan.parts == 1) {
+      compiled.program = CompileSmall(Flattened(body), {scan.num_carried(), varying});
     }
-    return *plan_;
+    if (!compiled.program) compiled.plan = Compile(body, DeclaredInputShapes(body));
+    return compiled;
   }
 
- private:
-  std::mutex mutex_;
-  std::optional<Plan> plan_;
+  std::mutex mutex;
+  Ref<SmallProgram> program;
+  std::optional<Plan> plan;
 };
 
 // Makes all the turns of one part of the batch.
@@ -48,7 +50,7 @@ class PartRunner {
         carried_(scan.num_carried()),
         first_example_(scan.batch / scan.parts * part + std::min(part, scan.batch % scan.parts)),
         body_(part < scan.batch % scan.parts ? *scan.bodies[0] : *scan.bodies.back()),
-        frame_(body_.attachment<BodyPlan>().Get(body_)),
+        frame_(*CompiledBody::Of(body_, scan).plan),
         inputs_(context.num_inputs()),
         outputs_(context.num_outputs()) {
     for (int i = 0; i < inputs_.size(); ++i) {
@@ -76,7 +78,7 @@ class PartRunner {
     for (int i = 0; i < outputs_.size(); ++i) outputs_[i] = target(i);
     homes_.clear();
     for (const Tensor& output : outputs_) homes_.push_back(output.mutable_data());
-    frame_.RunInto(arguments_, outputs_);
+    frame_.Run(arguments_, outputs_);
     for (int i = 0; i < outputs_.size(); ++i) {
       const Tensor& output = outputs_[i];
       if (output.data() != homes_[i]) {
@@ -119,8 +121,25 @@ class PartRunner {
   std::vector<void*> homes_;
 };
 
+void RunSmall(const Scan& scan, const SmallProgram& program, KernelContext& context) {
+  constexpr int64_t kTurnsBetweenChecks = 256;
+  const int carried = scan.num_carried();
+  SmallRun run(program, InputsOf(context));
+  for (int64_t turn = 0; turn < scan.turns; ++turn) {
+    const int64_t row = scan.is_reversed ? scan.turns - 1 - turn : turn;
+    for (int i = carried; i < program.form.varying; ++i) run.ReadRow(i, context.input(i), row);
+    run.Turn();
+    for (int i = carried; i < context.num_outputs(); ++i) run.WriteRow(i, context.output(i), row);
+    if ((turn + 1) % kTurnsBetweenChecks == 0) CheckInterruptNowAndThen();
+  }
+  for (int i = 0; i < carried; ++i) run.WriteCarried(i, context.output(i));
+}
+
 void ScanCpu(KernelContext& context) {
   const Scan scan = Scan::From(context.attrs());
+  if (const Ref<SmallProgram>& program = CompiledBody::Of(*scan.bodies[0], scan).program) {
+    return RunSmall(scan, *program, context);
+  }
   for (int i = 0; i < context.num_outputs(); ++i) context.output(i);
   thread_local const char kThread = 0;
   const char* const caller = &kThread;

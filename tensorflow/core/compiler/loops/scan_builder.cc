@@ -95,6 +95,11 @@ std::vector<Output> ScanBuilder::BodyOutputs() const {
 }
 
 void ScanBuilder::Finish() {
+  for (Input& input : inputs_) {
+    if (input.role != Role::kCarried || input.next.id() != input.inner.id()) continue;
+    input.role = Role::kWhole;
+    finals_[input.inner.id()] = input.outer;
+  }
   const Ref<Graph>& graph = tracer_->graph();
   const std::vector<Output> results = BodyOutputs();
   std::unordered_map<const Node*, Output> packed;

@@ -27,8 +27,15 @@ bool IsIndexLike(DType dtype, const Shape& shape);
 // Whether the value is certain to be floating-point zeros.
 bool IsZeros(Output value);
 
+// Whether the node's shape function decides the same whatever the data.
+bool IsSettled(const Node& node);
+
 // The inner loop of a node whose operands broadcast by NumPy's rule, or none.
 LoopStep ElementwiseLoop(const Node& node);
+
+std::vector<Shape> DeclaredInputShapes(const Function& function);
+// A copy of the function, specialized for those shapes.
+Ref<Function> Flattened(const Function& function);
 
 // Traces the function again, with `apply` in the place of each node, and if given with other inputs.
 Ref<Function> Retrace(const Function& function, NodeApplier apply,
