@@ -1,7 +1,6 @@
 // The pass over a function's loops. It follows the tensor lists that pass between them, so that the
 // loop of a gradient reads the forward loop's stacked outputs directly.
 #include <algorithm>
-#include <cstdio>
 
 #include "tensorflow/core/compiler/loops/pruning.h"
 #include "tensorflow/core/compiler/loops/small_while.h"
@@ -21,14 +20,12 @@ class Lowering {
     // Whatever cannot be lowered runs as it is, and raises its errors then.
     try {
       if (IsWhile(node)) return AddLoop(node, inputs);
-    } catch (const Error& error) {
-      if (getenv("LOOP_DEBUG")) fprintf(stderr, "LOOP %s\n", error.what());
+    } catch (const Error&) {
     }
     Values outputs = graph_.Add(*node.op, inputs, node.attrs, node.name);
     try {
       FollowLists(node, inputs, outputs);
-    } catch (const Error& error) {
-      if (getenv("LOOP_DEBUG")) fprintf(stderr, "LIST %s\n", error.what());
+    } catch (const Error&) {
     }
     return outputs;
   }

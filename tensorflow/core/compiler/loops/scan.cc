@@ -78,7 +78,7 @@ class PartRunner {
     for (int i = 0; i < outputs_.size(); ++i) outputs_[i] = target(i);
     homes_.clear();
     for (const Tensor& output : outputs_) homes_.push_back(output.mutable_data());
-    frame_.Run(arguments_, outputs_);
+    frame_.RunInto(arguments_, outputs_);
     for (int i = 0; i < outputs_.size(); ++i) {
       const Tensor& output = outputs_[i];
       if (output.data() != homes_[i]) {

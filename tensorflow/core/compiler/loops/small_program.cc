@@ -173,7 +173,8 @@ class Compiler {
 
   void UseCopy(Step& step, int from, int to) const {
     step.kind = Step::kMoves;
-    step.moves = {{from, to, 0, 0, SizeOf(to) * DTypeSize(cells_[to].dtype)}};
+    const int64_t bytes = SizeOf(to) * DTypeSize(cells_[to].dtype);
+    step.moves = {{from, to, 0, 0, bytes}};
   }
 
   bool IsComputed(int cell) const {
