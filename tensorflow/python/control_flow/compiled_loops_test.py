@@ -105,7 +105,12 @@ def random_recurrence(seed):
                 lambda t, *_: t < steps,
                 turn,
                 (tf.constant(0), zeros, zeros + 0.5, tf.zeros([], dtype), outputs),
-                (tf.TensorShape([]), *[tf.TensorShape([None, units])] * 2, tf.TensorShape([]), None),
+                (
+                    tf.TensorShape([]),
+                    *[tf.TensorShape([None, units])] * 2,
+                    tf.TensorShape([]),
+                    None,
+                ),
             )
             stacked = outputs.stack()
             loss = tf.reduce_sum(tf.sin(stacked)) + tf.reduce_sum(h * c) + 0.1 * penalty

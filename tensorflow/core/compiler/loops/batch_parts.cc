@@ -163,11 +163,13 @@ int64_t CountParts(const Scan& scan, int64_t batch) {
     if (node->outputs.empty() || !HasBatch(node->outputs[0].shape, batch)) continue;
     const int64_t size = node->outputs[0].shape.num_elements();
     const bool multiplies = IsAmong(*node, {kTurnProduct, "MatMul", "BatchMatMulV2"});
-    work += size * (multiplies ? node->inputs[0].info().shape.dim(-1) / kMultiplyAddsPerAddition : 1);
+    work +=
+        size * (multiplies ? node->inputs[0].info().shape.dim(-1) / kMultiplyAddsPerAddition : 1);
     widest = std::max(widest, size / batch);
   }
   int64_t parts = std::bit_floor<uint64_t>(batch / std::max(kGoodExamples, kGoodElements / widest));
-  if (parts < 2) parts = batch >= 2 * kFewestExamples && batch * widest >= 2 * kFewestElements ? 2 : 1;
+  if (parts < 2)
+    parts = batch >= 2 * kFewestExamples && batch * widest >= 2 * kFewestElements ? 2 : 1;
   const bool is_too_coarse = parts < kManyParts && work / parts > kLargeTurn;
   return is_too_coarse || work * scan.turns < kSmallestLoop ? 1 : parts;
 }

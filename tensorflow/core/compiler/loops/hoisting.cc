@@ -9,8 +9,8 @@ namespace rillflow::loops {
 namespace {
 
 bool IsLastAxis(const Value& axis, const Shape& shape) {
-  return axis.constant() && CanonicalAxis(axis.constant()->IntAt(0), shape.rank()) ==
-                                shape.rank() - 1;
+  return axis.constant() &&
+         CanonicalAxis(axis.constant()->IntAt(0), shape.rank()) == shape.rank() - 1;
 }
 
 // The inner value of every turn, computed before the scan. Null unless a few simple ops do that.
@@ -129,7 +129,8 @@ Value GatherRows(ScanBuilder& scan, const Node& node, ValueSpan inputs, const Va
   Values arguments = {table, indices};
   if (has_axis) arguments.push_back(scan.WholeOf(inputs[2]));
   const Value rows = scan.outer().Add(*node.op, arguments, node.attrs)[0];
-  const int axis = has_axis ? CanonicalAxis(inputs[2].constant()->IntAt(0), table.shape().rank()) : 0;
+  const int axis =
+      has_axis ? CanonicalAxis(inputs[2].constant()->IntAt(0), table.shape().rank()) : 0;
   if (axis == 0) return rows;
   Dims order = {axis};
   for (int other = 0; other < rows.shape().rank(); ++other) {

@@ -118,11 +118,9 @@ std::vector<Element> KnownList::All() const {
 ListOp ListOpOf(const Node& node) {
   using enum ListOp;
   static constexpr std::pair<std::string_view, ListOp> kOps[] = {
-      {"TensorListPushBack", kPush}, {"TensorListSetItem", kSet},
-      {"TensorListPopBack", kPop},   {"TensorListGetItem", kGet},
-      {"ZerosLike", kZeros},         {"AddN", kAdd},
-      {"Identity", kSame},           {"TensorListResize", kResize},
-      {"TensorListLength", kLength}};
+      {"TensorListPushBack", kPush}, {"TensorListSetItem", kSet},   {"TensorListPopBack", kPop},
+      {"TensorListGetItem", kGet},   {"ZerosLike", kZeros},         {"AddN", kAdd},
+      {"Identity", kSame},           {"TensorListResize", kResize}, {"TensorListLength", kLength}};
   if (node.inputs.empty() || node.inputs[0].info().dtype != DType::kVariant) return kNone;
   for (const auto& [name, op] : kOps) {
     if (node.op->name == name) return op;

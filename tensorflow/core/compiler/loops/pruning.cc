@@ -104,7 +104,8 @@ Ref<Function> PruneLoops(Ref<Function> function) {
   for (int n = function->nodes().size() - 1; n >= 0; --n) {
     const Node& node = *function->nodes()[n];
     Mask outputs;
-    for (int i = 0; i < node.outputs.size(); ++i) outputs.push_back(wanted.contains(node.first_id + i));
+    for (int i = 0; i < node.outputs.size(); ++i)
+      outputs.push_back(wanted.contains(node.first_id + i));
     if (!HasSideEffects(node) && !std::ranges::count(outputs, true)) continue;
     const std::optional<Pruned>& pruned = live[&node] = Prune(node, outputs);
     for (int i = 0; i < node.inputs.size(); ++i) {

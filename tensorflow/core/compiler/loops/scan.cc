@@ -74,7 +74,9 @@ class PartRunner {
       if (sources_[i].step) inputs_[i] = At(sources_[i], row);
     }
     // Carried values alternate between two places, and end in the output.
-    auto target = [&](int i) { return i < carried_ && left % 2 ? spares_[i] : At(targets_[i], row); };
+    auto target = [&](int i) {
+      return i < carried_ && left % 2 ? spares_[i] : At(targets_[i], row);
+    };
     for (int i = 0; i < outputs_.size(); ++i) outputs_[i] = target(i);
     homes_.clear();
     for (const Tensor& output : outputs_) homes_.push_back(output.mutable_data());

@@ -138,7 +138,8 @@ Sinker::Later Sinker::TotalOfLinear(const Value& result) {
   const Node& node = MakerOf(result);
   const Values operands = OperandsOf(result);
   auto is_data = [&](const Value& operand) { return operand.dtype() == result.dtype(); };
-  if (!IsLinear(node) || is_recurrent_[node.index] || !std::ranges::all_of(operands, [&](const Value& operand) {
+  if (!IsLinear(node) || is_recurrent_[node.index] ||
+      !std::ranges::all_of(operands, [&](const Value& operand) {
         return is_data(operand) ? IsStatic(operand) : operand.constant() != nullptr;
       })) {
     return nullptr;

@@ -35,7 +35,8 @@ class Compiler {
   void Run() {
     for (Output input : function_.inputs()) AddCell(input);
     for (const Node* node : function_.nodes()) AddCells(*node);
-    for (Output output : function_.outputs()) ++uses_[program_.outputs.emplace_back(CellOf(output))];
+    for (Output output : function_.outputs())
+      ++uses_[program_.outputs.emplace_back(CellOf(output))];
     needs_check_ = program_.form.has_condition;
     for (const Node* node : function_.nodes()) {
       if (!IsAlias(*node) && !node->inputs.empty()) AddStep(*node);
@@ -58,7 +59,9 @@ class Compiler {
     is_made_.push_back(true);
     return cells_.size() - 1;
   }
-  void AddCell(Output value) { numbers_[value.id()] = AddCell(value.info(), value.info().constant()); }
+  void AddCell(Output value) {
+    numbers_[value.id()] = AddCell(value.info(), value.info().constant());
+  }
 
   static bool IsAlias(const Node& node) {
     return node.op->has(kView) && node.outputs.size() == 1 &&
@@ -91,7 +94,8 @@ class Compiler {
                               return SizeOf(cell) == 1 || SizeOf(cell) == SizeOf(result);
                             });
     if (is_aligned) {
-      if (loop.parameter) step.cells.push_back(AddCell({loop.parameter.dtype(), {}}, &loop.parameter));
+      if (loop.parameter)
+        step.cells.push_back(AddCell({loop.parameter.dtype(), {}}, &loop.parameter));
       const auto operation =
           machine_code::IsAvailable() ? machine_code::FindOperation(node, loop.loop) : std::nullopt;
       if (operation) return open_.push_back({*operation, step.cells, result});
@@ -118,7 +122,8 @@ class Compiler {
     step.loop = loop;
     step.count = SizeOf(result);
     const DType dtype = cells_[step.cells.back()].dtype;
-    if (kFullFloats.contains(dtype)) step.count = RoundUp(step.count, kVectorBytes / DTypeSize(dtype));
+    if (kFullFloats.contains(dtype))
+      step.count = RoundUp(step.count, kVectorBytes / DTypeSize(dtype));
     for (int i = 0; i < step.cells.size(); ++i) step.scalars |= (SizeOf(step.cells[i]) == 1) << i;
   }
 
@@ -252,7 +257,8 @@ class Compiler {
     const int carried = program_.form.carried;
     Step step{Step::kCode};
     CodeWriter writer(*this, step);
-    for (int turn = std::clamp<int>(kMostOps / (open_.size() + 1), 1, kMostTurns); turn > 0; --turn) {
+    for (int turn = std::clamp<int>(kMostOps / (open_.size() + 1), 1, kMostTurns); turn > 0;
+         --turn) {
       writer.ApplyAll();
       writer.builder.StopUnless(writer.ValueOf(program_.outputs.back()));
       std::vector<int> next;

@@ -26,8 +26,10 @@ SmallRun::SmallRun(const SmallProgram& program, std::span<const Tensor> inputs)
   std::memset(memory_.data(), 0, program.bytes);
   for (int i = 0; i < program.cells.size(); ++i) {
     const SmallProgram::Cell& cell = program.cells[i];
-    const bool is_given = i < program.form.carried || (i >= program.form.varying && i < inputs.size());
-    if (!cell.is_outside && (is_given || cell.constant)) Fill(i, is_given ? inputs[i] : cell.constant);
+    const bool is_given =
+        i < program.form.carried || (i >= program.form.varying && i < inputs.size());
+    if (!cell.is_outside && (is_given || cell.constant))
+      Fill(i, is_given ? inputs[i] : cell.constant);
   }
   for (int parity : {0, 1}) {
     for (const Step& step : program.steps) steps_[parity].push_back(Bind(step, parity, inputs));
@@ -50,7 +52,8 @@ void SmallRun::Fill(int index, const Tensor& value) {
 SmallRun::Bound SmallRun::Bind(const Step& step, int parity, std::span<const Tensor> inputs) const {
   Bound bound{&step};
   for (const auto& [from_cell, to_cell, from, to, bytes] : step.moves) {
-    bound.copies.push_back({Address(from_cell, parity) + from, Address(to_cell, parity) + to, bytes});
+    bound.copies.push_back(
+        {Address(from_cell, parity) + from, Address(to_cell, parity) + to, bytes});
   }
   for (int index : step.cells) {
     const SmallProgram::Cell& cell = program_.cells[index];

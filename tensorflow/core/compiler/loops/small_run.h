@@ -17,8 +17,8 @@ class SmallRun {
 
   // Makes one turn. False if the condition did not hold.
   bool Turn();
-  // Makes about as many turns as `rows` rows of the sprint, which there must be. False if it stopped
-  // near the loop's end.
+  // Makes about as many turns as `rows` rows of the sprint, which there must be. False if it
+  // stopped near the loop's end.
   bool Sprint(int64_t rows);
 
   // Sets an input of the next turn, and gets an output of the last.

@@ -10,8 +10,9 @@
 namespace rillflow::loops {
 namespace {
 
-// The op's inputs are the program's, except that the last `reads` are variables to be read. They are
-// read again between stretches of turns, since the loop may be waiting for another thread's write.
+// The op's inputs are the program's, except that the last `reads` are variables to be read. They
+// are read again between stretches of turns, since the loop may be waiting for another thread's
+// write.
 void SmallWhileCpu(KernelContext& context) {
   constexpr int64_t kOpsPerStretch = 1 << 18;
   const auto& program = static_cast<const SmallProgram&>(context.attr("_program").as_object());
@@ -33,10 +34,12 @@ void SmallWhileCpu(KernelContext& context) {
 }
 
 OpDef& SmallWhileOp(std::string_view name) {
-  return PlanOp(Intern(StrCat(name, "(input: *Tin; Tout: list(type), reads: int) -> output: *Tout")))
+  return PlanOp(
+             Intern(StrCat(name, "(input: *Tin; Tout: list(type), reads: int) -> output: *Tout")))
       .Traits(kMayBlock)
       .Shape([](ShapeContext& context) {
-        for (int i = 0; i < context.num_outputs(); ++i) context.set_output_shape(i, context.shape(i));
+        for (int i = 0; i < context.num_outputs(); ++i)
+          context.set_output_shape(i, context.shape(i));
       })
       .Cpu(SmallWhileCpu);
 }

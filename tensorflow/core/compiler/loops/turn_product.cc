@@ -64,8 +64,8 @@ const OpDef& TurnProductOp() {
 
 // What `sum` adds to `value`, if that is all it does.
 std::optional<Output> Addend(const Node* sum, Output value) {
-  const bool adds = IsOp(sum, "AddV2") || IsOp(sum, "Add") || IsOp(sum, "AddN") ||
-                    IsOp(sum, "BiasAdd");
+  const bool adds =
+      IsOp(sum, "AddV2") || IsOp(sum, "Add") || IsOp(sum, "AddN") || IsOp(sum, "BiasAdd");
   if (!adds || sum->inputs.size() != 2 || sum->outputs[0].shape != value.info().shape) return {};
   return sum->inputs[sum->inputs[0] == value];
 }

@@ -37,7 +37,8 @@ std::vector<Shape> DeclaredInputShapes(const Function& function);
 // A copy of the function, specialized for those shapes.
 Ref<Function> Flattened(const Function& function);
 
-// Traces the function again, with `apply` in the place of each node, and if given with other inputs.
+// Traces the function again, with `apply` in the place of each node, and if given with other
+// inputs.
 Ref<Function> Retrace(const Function& function, NodeApplier apply,
                       std::span<const ValueInfo> inputs = {});
 

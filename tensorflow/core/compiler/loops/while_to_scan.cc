@@ -16,10 +16,10 @@ using Later = ScanBuilder::Later;
 
 // Random numbers are the only side effect that moving other ops around cannot disturb.
 bool HasOrderedEffects(const Node* node) {
-  return HasSideEffects(*node) &&
-         (!node->op->has(kKeepsState) || node->op->has(kDoesIo) ||
-          std::ranges::any_of(node->inputs,
-                              [](Output input) { return kObjects.contains(input.info().dtype); }));
+  return HasSideEffects(*node) && (!node->op->has(kKeepsState) || node->op->has(kDoesIo) ||
+                                   std::ranges::any_of(node->inputs, [](Output input) {
+                                     return kObjects.contains(input.info().dtype);
+                                   }));
 }
 
 class Converter {
@@ -31,9 +31,9 @@ class Converter {
         variables_(variables),
         rehearsal_(std::move(rehearsal)),
         scan_(graph, body.name(), rehearsal_.turns,
-              std::ranges::any_of(body.nodes(), [](const Node* node) {
-                return ListOpOf(*node) == ListOp::kPop;
-              })) {}
+              std::ranges::any_of(
+                  body.nodes(), [](const Node* node) { return ListOpOf(*node) == ListOp::kPop; })) {
+  }
 
   std::vector<Tracked> Run() {
     Values inputs;
@@ -149,7 +149,8 @@ class Converter {
   std::function<Tracked()> LeaveList(int i, Sinker& sinker) {
     RF_REQUIRE(rehearsal_.final[i].list, "a list cannot be followed");
     const auto list = std::make_shared<KnownList>(*rehearsal_.final[i].list);
-    list->shape = MergeShapes(*ElementShapeOf(body_.inputs()[i]), *ElementShapeOf(body_.outputs()[i]));
+    list->shape =
+        MergeShapes(*ElementShapeOf(body_.inputs()[i]), *ElementShapeOf(body_.outputs()[i]));
     struct Source {
       int64_t first_turn = kMostKnownRows;
       bool has_rows = false;
