@@ -12,6 +12,7 @@ tf_cc_library(
         "//tensorflow/core/compiler/machine_code",
         "//tensorflow/core/kernels/cpu/gemm:engine",
         "//tensorflow/core/kernels/cpu/movement",
+        "//tensorflow/core/kernels/cpu/reduction:reduce",
         "//tensorflow/core/ops/array",
         "//tensorflow/core/ops/functional",
         "//tensorflow/core/ops/list",

@@ -2,16 +2,21 @@
 // value has a fixed cell in one block of memory, padded to whole vectors.
 #pragma once
 
+#include <compare>
 #include <memory>
 #include <vector>
 
 #include "tensorflow/core/compiler/machine_code/kernel.h"
 #include "tensorflow/core/graph/function.h"
+#include "tensorflow/core/kernels/cpu/reduction/loops.h"
 
 namespace rillflow::loops {
 
 // The most that an op of a small program may give.
 inline constexpr int64_t kMostSmallElements = 256;
+
+// The count, rounded up to fill vectors of 32 bytes.
+int64_t WholeVectors(int64_t count, DType dtype);
 
 struct SmallProgram : Object {
   struct Form {
@@ -24,33 +29,50 @@ struct SmallProgram : Object {
   };
 
   struct Cell : TensorType {
-    // Where it lies on even and on odd turns. A carried value and its next one trade places.
-    int64_t offsets[2] = {};
-    int64_t bytes = 0, padded_bytes = 0;
+    int64_t size() const { return shape.num_elements(); }
+
     Tensor constant;
     // Whether it is an input that only kernels can read, where it lies.
     bool is_outside = false;
+    // Where it lies on even and on odd turns. A carried value and its next one trade places.
+    int64_t offsets[2] = {};
+    int64_t bytes = 0, padded_bytes = 0;
   };
 
-  // Of bytes from one of a step's inputs to one of its outputs.
+  struct Place {
+    friend auto operator<=>(Place, Place) = default;
+    int cell;
+    int element = 0;
+  };
+
   struct Move {
-    int from_cell, to_cell;
-    int64_t from, to, bytes;
+    Place from, to;
+    int64_t count;
   };
 
   struct Step {
-    enum Kind { kCode, kLoop, kMoves, kKernel, kCheck } kind;
+    enum Kind { kCode, kLoop, kReduction, kMoves, kKernel, kCheck } kind;
     const Node* node = nullptr;
-    // The inputs, then the outputs.
-    std::vector<int> cells;
+    std::vector<int> inputs, outputs;
+    // Of results, for the first three kinds.
     int64_t count = 0;
+
     std::shared_ptr<const machine_code::Kernel> code;
+    std::vector<Place> operands;
+
     Loop loop = nullptr;
     unsigned scalars = 0;
+
+    Reducer reducer = {};
+    ReductionKernel reduction = {};
+    int64_t length = 0;
+
     std::vector<Move> moves;
   };
 
   std::string Describe() const override { return "<small program>"; }
+  int AddCell(const TensorType& type);
+  int AddConstant(const Tensor& value);
 
   Ref<Function> function;
   Form form;
@@ -59,8 +81,8 @@ struct SmallProgram : Object {
   std::vector<int> outputs;
   std::vector<Step> steps;
   int64_t bytes = 0;
-  // If there is machine code for all of a turn: each of its rows makes several turns in registers,
-  // unless the condition fails in one of them. It leaves the carried values where they were.
+  // Has code if there is some for all of a turn. Each of its rows makes several turns in registers,
+  // or none if it stops. It leaves the carried values in the cells where it found them.
   Step sprint{Step::kCode};
 };
 

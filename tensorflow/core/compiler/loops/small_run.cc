@@ -51,21 +51,24 @@ void SmallRun::Fill(int index, const Tensor& value) {
 
 SmallRun::Bound SmallRun::Bind(const Step& step, int parity, std::span<const Tensor> inputs) const {
   Bound bound{&step};
-  for (const auto& [from_cell, to_cell, from, to, bytes] : step.moves) {
-    bound.copies.push_back(
-        {Address(from_cell, parity) + from, Address(to_cell, parity) + to, bytes});
+  auto size_of = [&](int cell) -> int64_t { return DTypeSize(program_.cells[cell].dtype); };
+  auto locate = [&](SmallProgram::Place place) {
+    return Address(place.cell, parity) + place.element * size_of(place.cell);
+  };
+  for (const auto& [from, to, count] : step.moves) {
+    bound.copies.push_back({locate(from), locate(to), count * size_of(to.cell)});
   }
-  for (int index : step.cells) {
-    const SmallProgram::Cell& cell = program_.cells[index];
-    char* const address = Address(index, parity);
-    if (step.kind == Step::kCode) {
-      bound.cursors.push_back({address, 0});
-    } else if (step.kind != Step::kKernel) {
-      bound.addresses.push_back(address);
-    } else if (cell.is_outside) {
-      bound.tensors.push_back(cell.constant ? cell.constant : inputs[index]);
-    } else {
-      bound.tensors.emplace_back(cell.dtype, cell.shape, owner_, address);
+  for (SmallProgram::Place operand : step.operands) bound.cursors.push_back({locate(operand), 0});
+  for (const std::vector<int>* cells : {&step.inputs, &step.outputs}) {
+    for (int index : *cells) {
+      const SmallProgram::Cell& cell = program_.cells[index];
+      if (step.kind != Step::kKernel) {
+        bound.addresses.push_back(Address(index, parity));
+      } else if (cell.is_outside) {
+        bound.tensors.push_back(cell.constant ? cell.constant : inputs[index]);
+      } else {
+        bound.tensors.emplace_back(cell.dtype, cell.shape, owner_, Address(index, parity));
+      }
     }
   }
   if (step.kind != Step::kKernel) return bound;
@@ -102,6 +105,10 @@ bool SmallRun::Turn() {
         step.code->Run(bound.cursors.data(), 1, step.count);
       } else if (step.kind == Step::kLoop) {
         step.loop(bound.addresses.data(), bound.addresses.back(), step.count, step.scalars);
+      } else if (step.kind == Step::kReduction) {
+        void* const results = bound.addresses.back();
+        step.reduction.from_elements.rows(bound.addresses[0], results, step.count, step.length);
+        if (step.reduction.finish) step.reduction.finish(results, results, step.count, step.length);
       } else if (step.kind == Step::kCheck) {
         if (!*static_cast<const bool*>(bound.addresses[0])) return false;
       } else if (step.kind == Step::kMoves) {
