@@ -152,7 +152,7 @@ std::optional<Values> AddSmallWhile(Simplifier& graph, const Function& condition
   if (!program || count == 0) return std::nullopt;
 
   static const OpDef& stateless = SmallWhileOp("_SmallStatelessWhile");
-  static const OpDef& stateful = SmallWhileOp("_SmallWhile").Traits(kStateful | kOnlyReads);
+  static const OpDef& stateful = SmallWhileOp("_SmallWhile").Traits(kStateful);
   const Values finals = graph.Add(
       body.is_stateful() || condition.is_stateful() ? stateful : stateless, turn.arguments,
       {{"Tout", AttrValue::List(dtypes)}, {"reads", turn.reads.size()}, {"_program", program}});
