@@ -230,15 +230,21 @@ class MirroredExtended(StrategyExtended):
         return nest.map_structure(lambda leaf: self._join(values.unpack(leaf), axis, None), value)
 
     def _all_reduce(self, reduce_op: ReduceOp, value: Any, options: Any) -> Any:
+        def pair(column: Sequence[Any]) -> tuple[PerReplica, PerReplica]:
+            given, placed = zip(*column)
+            # As in TensorFlow, a tensor that the replicas share counts once. Keras tests for it.
+            is_shared = reduce_op is ReduceOp.SUM and all(each is given[0] for each in given)
+            return PerReplica(placed[:1] if is_shared else placed), PerReplica(placed)
+
         def merge(lists: Sequence[Any]) -> list[Any]:
-            parts = [PerReplica(column) for column in zip(*lists, strict=True)]
-            results = self._cross_device_ops.batch_reduce(reduce_op, zip(parts, parts), options)
+            pairs = map(pair, zip(*lists, strict=True))
+            results = self._cross_device_ops.batch_reduce(reduce_op, pairs, options)
             return [values.select(results, index) for index in range(len(lists))]
 
         def reduce(leaves: list[Any]) -> list[Any]:
             # The reduction takes its destinations from where the values lie.
-            leaves = [map_values(raw.Identity, leaf) for leaf in leaves]
-            return _with_gradient(lambda: self._meet(merge, leaves), leaves, reduce)
+            own = [(leaf, map_values(raw.Identity, leaf)) for leaf in leaves]
+            return _with_gradient(lambda: self._meet(merge, own), leaves, reduce)
 
         return nest.pack_sequence_as(value, reduce(nest.flatten(value)))
 

@@ -80,6 +80,14 @@ def test_merge_call(strategy, mode):
     assert local(strategy, strategy.run(mode(step))) == [13, 14, 15]
 
 
+def test_a_tensor_that_replicas_share_counts_once(strategy):
+    def total(value):
+        return distribute.get_replica_context().all_reduce("SUM", value)
+
+    assert local(strategy, strategy.run(total, (tf.constant(1.0),))) == [1] * 3
+    assert local(strategy, strategy.run(lambda: total(tf.constant(1.0)))) == [3] * 3
+
+
 def test_mistakes_in_replicas_end_all_their_threads(strategy):
     def reduce():
         return distribute.get_replica_context().all_reduce("SUM", 1.0)
@@ -132,6 +140,8 @@ def test_variables_have_a_copy_on_each_device(strategy):
     twin = copy.deepcopy(variable)
     variable.scatter_add(tf.IndexedSlices(tf.constant([5.0]), tf.constant([1])))
     assert local(strategy, variable) == [[0, 5], [1, 5], [2, 5]]
+    variable[0].assign(7.0)
+    assert local(strategy, variable) == [[7, 5]] * 3
     assert local(strategy, twin) == [[0, 0], [1, 0], [2, 0]]
     with pytest.raises(ValueError, match="MEAN"):
         strategy.run(lambda: count.assign_add(1))
@@ -177,9 +187,9 @@ def test_cross_device_ops(mode, ops):
         variables = [tf.Variable(tf.zeros(shape)) for shape in ([2, 1], [], [3], [3, 1])]
 
     def gradients():
-        sparse = tf.IndexedSlices([[3.0]], tf.cast([number()], tf.int32), tf.constant([3, 1]))
+        sparse = tf.IndexedSlices(tf.constant([[3.0]]), tf.cast([number()], tf.int32))
         dense = [(number() + 1) * tf.ones_like(each) for each in variables[:3]]
-        return [*dense, tf.IndexedSlices(tf.constant(sparse.values), sparse.indices, [3, 1])]
+        return [*dense, sparse]
 
     @mode
     def step():
@@ -251,3 +261,12 @@ def test_fit_equals_one_device(strategy, options):
         model = train()
     for actual, wanted in zip(results(model), results(train()), strict=True):
         np.testing.assert_allclose(actual, wanted, atol=1e-5)
+
+
+def test_a_keras_model_is_saved_from_inside_the_scope(strategy, tmp_path):
+    keras = tf.keras
+    with strategy.scope():
+        model = keras.Sequential([keras.Input([2]), keras.layers.Dense(1, None, False, "ones")])
+        tf.saved_model.save(model, str(tmp_path))
+    served = tf.saved_model.load(str(tmp_path)).signatures["serving_default"](tf.ones([1, 2]))
+    assert [x.numpy().tolist() for x in served.values()] == [[[2]]]

@@ -140,6 +140,12 @@ class DistributedVariable(Variable, DistributedValues):
         self._require_scatter(op)
         return self._write(write, IndexedSlices(*operands), "scatter")
 
+    def _write_handle(self, write: Callable[[Tensor], Any]) -> Any:
+        if (own := self._own_copy()) is not None:
+            return write(own.handle)
+        extended = self._distribute_strategy.extended
+        return extended.update(self, lambda each: write(each.handle), group=False)[0]
+
     def _require_scatter(self, op: str) -> None:
         raise NotImplementedError(f"A {type(self).__name__} does not support scattering.")
 

@@ -41,3 +41,8 @@ def context() -> Context:
 def eager_mode() -> Any:
     """Returns a block whose ops run at once, even while a graph is being built."""
     return _core.TraceScope(None)
+
+
+def _reset_context() -> None:
+    """What tests call to configure devices again. CPUs can be added at any time, and stay."""
+    context().clear_kernel_cache()

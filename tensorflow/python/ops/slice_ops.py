@@ -44,10 +44,8 @@ def strided_slice(
     if var is not None:
         # This must not refer to `part`, which may be a view that forces the variable to be copied.
         def assign(val: TensorLike, name: str | None = None) -> Any:
-            value = convert_to_tensor(val, var.dtype)
-            raw.ResourceStridedSliceAssign(
-                var.handle, begin, end, strides, value, *masks, name=name
-            )
+            operands = begin, end, strides, convert_to_tensor(val, var.dtype), *masks
+            var._write_handle(lambda x: raw.ResourceStridedSliceAssign(x, *operands, name=name))
             return var._after_write()
 
         part.assign = assign

@@ -139,14 +139,8 @@ class Generator(AutoTrackable):
 
     def skip(self, delta: TensorLike) -> Tensor:
         """Advances as drawing `delta` numbers would, and returns the state from before."""
-
-        def advance(state: Variable) -> Tensor:
-            return raw.RngReadAndSkip(state.handle, self._alg, cast(delta, dtypes.uint64))
-
-        strategy = getattr(self._state_var, "_distribute_strategy", None)
-        if strategy is None:
-            return advance(self._state_var)
-        return strategy.extended.update(self._state_var, advance, group=False)[0]
+        count = cast(delta, dtypes.uint64)
+        return self._state_var._write_handle(lambda x: raw.RngReadAndSkip(x, self._alg, count))
 
     def _key_of_replica(self, key: Tensor) -> Tensor:
         """Replicas have equal states, and should not draw equal numbers."""
@@ -217,8 +211,8 @@ class Generator(AutoTrackable):
     ) -> Tensor:
         """Draws the number of successes in `counts` trials of probability `probs`."""
         parameters = binomial_parameters(counts, probs)
-        return raw.StatefulRandomBinomial(
-            self._state_var.handle, self._alg, shape, *parameters, dtype, name=name
+        return self._state_var._write_handle(
+            lambda x: raw.StatefulRandomBinomial(x, self._alg, shape, *parameters, dtype, name=name)
         )
 
     def make_seeds(self, count: int = 1) -> Tensor:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from typing import Any
 
-from tensorflow.python.checkpoint import object_graph, object_state
+from tensorflow.python.checkpoint import object_graph
 from tensorflow.python.checkpoint.object_graph import ObjectGraph
 from tensorflow.python.debugging.logs import get_logger
 from tensorflow.python.framework import dtypes, raw
@@ -16,7 +16,7 @@ from tensorflow.python.saved_model.restored_functions import captured_tensor
 from tensorflow.python.serialization import structures
 from tensorflow.python.trackable.base import SaveType, TrackableFunction
 from tensorflow.python.trackable.resource import CapturableResource
-from tensorflow.python.variables.resource_variable import variables_of
+from tensorflow.python.variables.resource_variable import is_resource_variable, variables_of
 
 
 def saved_traces(function: Function) -> list[ConcreteFunction]:
@@ -37,8 +37,8 @@ def _unwrapped(obj: Any) -> Any:
     """A method is saved as its function, and a Keras variable as the variable inside it."""
     if type(obj) is BoundFunction:
         return obj.func
-    inner = object_state.plain_variable(obj)
-    return obj if inner is None else inner
+    inner = getattr(obj, "_value", None) if is_resource_variable(obj) else None
+    return inner if is_resource_variable(inner) else obj
 
 
 def _traces_in(obj: Any) -> list[ConcreteFunction]:

@@ -219,6 +219,10 @@ class Variable(Operand, Trackable, metaclass=VariableMetaclass):
         getattr(raw, f"ResourceScatter{op}")(self.handle, indices, updates, name=name)
         return self._after_write()
 
+    def _write_handle(self, write: Callable[[Tensor], Any]) -> Any:
+        """Applies an op that changes the resource. A distributed variable has several."""
+        return write(self.handle)
+
     def _after_write(self, read_value: bool = True) -> Any:
         """What a write returns. In a graph that must be able to stand for the write."""
         if _core.executing_eagerly():

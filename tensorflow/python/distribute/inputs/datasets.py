@@ -97,6 +97,12 @@ class _Spec(TypeSpec):
 class DistributedIterator(_Distributed, Trackable):
     """An iterator whose elements hold a value for each replica. A checkpoint can hold it."""
 
+    @functools.cached_property
+    def _call_summary(self) -> tuple[Any, ...]:
+        """Lets tf.function repeat a call natively: a number for this object, and its tensors."""
+        numbers, resources = zip(*(source._call_summary for source in self._sources))
+        return numbers[0], *resources
+
     def _trackable_children(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
         return {f"source_{number}": source for number, source in enumerate(self._sources)}
 

@@ -57,7 +57,7 @@ def start_separately(count, *arguments, present=None, **variables):
 
 def results(folder, count, outcome):
     statuses, output = outcome
-    assert not any(statuses), output
+    assert not any(statuses) and "PMI" not in output, output
     return [json.loads((folder / f"{index}.json").read_text()) for index in range(count)]
 
 

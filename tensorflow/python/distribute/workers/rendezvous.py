@@ -20,16 +20,9 @@ import time
 from pathlib import Path
 from typing import Any
 
-# The worker holds the other end of standard input, so "$@" cannot outlive it.
-_TIED_TO_INPUT = """
-exec 3<&0
-"$@" </dev/null &
-job=$!
-{ read -r _ <&3; kill -9 $job; } &
-wait $job
-kill $!
-wait
-"""
+# Run in a session of its own. The chief holds the other end of standard input, and "$@" dies with
+# it unless it has written a line.
+_TIED_TO_INPUT = 'exec 3<&0; { read -r _ <&3 || kill -9 0; } & "$@" </dev/null; kill -9 0'
 # Each proxy has these variables of its own, as paths may differ between machines.
 _STAND_IN = 'exec "$RILLFLOW_PYTHON" -I -S "$RILLFLOW_STAND_IN" "$RILLFLOW_WORKER_FD"'
 # As the launcher prints them, but for the retries, which are ours.
@@ -37,7 +30,6 @@ _PROXY_OPTIONS = """
 --rmk user --launcher manual --demux poll --pgid 0 --retries 0 --usize -1 --pmi-port 0
 --gpus-per-proc -2 --gpu-subdevs-per-proc -2
 """
-_SECONDS_TO_END = 5
 _RETRY_SECONDS = 0.1
 
 
@@ -59,8 +51,9 @@ class Rendezvous:
     def __init__(self, programs: tuple[str, str], address: str, index: int, size: int) -> None:
         (self._launcher, self._proxy), self._address, self._index = programs, address, index
         self._children = [self._start_launcher(size)] if index == 0 else []
-        # The stand-in lives for as long as this is open, and the reverse.
-        self._line: socket.socket | None = None
+        # The stand-in lives for as long as this descriptor is open, and the reverse. It must
+        # outlast the interpreter, because MPICH says its last words to the proxy after that.
+        self._line = -1
 
     def _start_launcher(self, size: int) -> Any:
         host, _, port = self._address.rpartition(":")
@@ -98,7 +91,7 @@ class Rendezvous:
             if descriptors:
                 os.set_inheritable(descriptors[0], False)
                 os.environ.update(json.loads(message), PMI_FD=str(descriptors[0]))
-                self._line = ours
+                self._line = ours.detach()
                 self._children.append(proxy)
                 return True
         ours.close()
@@ -116,15 +109,12 @@ class Rendezvous:
 
     def is_intact(self) -> bool:
         """Whether the launcher has not ended the job, as it does when a worker dies."""
-        assert self._line is not None
         poll = select.poll()
         poll.register(self._line, select.POLLIN)
         return not poll.poll(0)
 
-    def close(self) -> None:
-        """Called after MPI_Finalize. The launcher must stay until the others are past theirs."""
-        assert self._line is not None
-        self._line.close()
-        for child in self._children:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                child.wait(_SECONDS_TO_END)
+    def release(self) -> None:
+        """Called after MPI_Finalize. The launcher then stays until the last worker has exited."""
+        if self._index == 0:
+            with contextlib.suppress(BrokenPipeError):
+                os.write(self._children[0].stdin.fileno(), b"\n")

@@ -60,7 +60,7 @@ def _finish(mpi: Any, group: Group, process: int, finalizes: bool, rendezvous: A
             if finalizes:
                 mpi.Finalize()
             if rendezvous is not None:
-                rendezvous.close()
+                rendezvous.release()
             return
     if not finalizes:
         # mpi4py would finalize, and so wait for ever.
