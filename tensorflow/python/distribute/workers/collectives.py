@@ -13,10 +13,12 @@ from tensorflow.python.distribute.options import CommunicationOptions
 from tensorflow.python.distribute.workers.group import Group
 from tensorflow.python.framework import dtypes, errors, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
+from tensorflow.python.framework.dlpack import from_dlpack
 from tensorflow.python.framework.tensor import Tensor
 
 DEFAULT_TIMEOUT_SECONDS = 600.0
 _BUCKET_BYTES = 1 << 20
+_ADOPTED_BYTES = 1 << 12
 
 Kernel = Callable[[list[Tensor]], list[Tensor]]
 
@@ -52,6 +54,13 @@ def _sum_dtype(dtype: dtypes.DType) -> Any:
     return np.float32 if dtype.is_floating and dtype.size < 4 else dtype.as_numpy_dtype
 
 
+def _adopted(total: np.ndarray, dtype: Any) -> Tensor:
+    """Nothing else holds the array, so a large one is not copied."""
+    if total.dtype == dtype and total.nbytes >= _ADOPTED_BYTES:
+        return from_dlpack(total)
+    return convert_to_tensor(total.astype(dtype, copy=False))
+
+
 class Collectives:
     """Every worker must apply the same of these ops, in the same order."""
 
@@ -84,8 +93,7 @@ class Collectives:
         def finish(_: list[Tensor]) -> list[Tensor]:
             for collective in started:
                 self._group.wait(collective, self._timeout)
-            found = (sums[number] for number in range(len(sums)))
-            return [convert_to_tensor(total.astype(dtype, copy=False)) for total, dtype in found]
+            return [_adopted(*sums[number]) for number in range(len(sums))]
 
         return finish
 

@@ -1,6 +1,6 @@
 """What the workers of the tests run: `programs.py PROGRAM FOLDER [ARGUMENT]`.
 
-Each prints its result to FOLDER/<index>.json. Training also runs in one process, to compare.
+Each writes its result to FOLDER/<index>.json. Training also runs in one process, to compare.
 """
 
 from __future__ import annotations
@@ -118,11 +118,9 @@ def collectives(strategy: Any, folder: Path) -> Any:
             tape.watch(x)
             mixed = [x * x, tf.fill([500], tf.cast(x, tf.bfloat16)), tf.cast(x, tf.int64)]
             squares, halves, whole = replica.all_reduce("SUM", mixed)
+        half = tf.cast(halves[-1], tf.float32)
         rows = replica.all_gather(tf.fill([index * 200], index), 0)
-        return squares, tape.gradient(squares, x), float_of(halves[-1]), whole, tf.reduce_sum(rows)
-
-    def float_of(x: Any) -> Any:
-        return tf.cast(x, tf.float32)
+        return squares, tape.gradient(squares, x), half, whole, tf.reduce_sum(rows)
 
     own = tf.constant(index + 1.0)
     paths = [str(folder / f"{index}_{number}.txt") for number in range(4)]
