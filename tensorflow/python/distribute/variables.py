@@ -33,6 +33,8 @@ def _of_primary(name: str) -> Any:
 class DistributedVariable(Variable, DistributedValues):
     """In a replica, and in `extended.update`, it stands for one of its copies."""
 
+    _distribute_strategy: Any
+
     def __init__(self, strategy: Strategy, values: Sequence[Any]) -> None:
         self.values, self._distribute_strategy = tuple(values), strategy
         for each in values:

@@ -78,7 +78,10 @@ def unbroken(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def job_of_three(tmp_path_factory):
+    """It takes over a `fit` of two workers, one of which is killed in the second epoch."""
     folder = tmp_path_factory.mktemp("three")
+    statuses, output = launch(2, "fit", folder, "1")
+    assert statuses != [0] and "Killed" in output, output
     return folder, results(folder, 3, launch(3, "collectives,custom_loop,fit", folder))
 
 
@@ -127,13 +130,17 @@ def test_a_killed_loop_resumes_on_another_number_of_workers(tmp_path, unbroken):
     assert_same_weights([each["custom_loop"] for each in found], unbroken["custom_loop"])
 
 
-def test_a_killed_fit_resumes_from_its_backup(tmp_path, unbroken):
-    statuses, output = launch(2, "fit", tmp_path, "1")
-    assert statuses != [0] and "Killed" in output, output
-    found = [each["fit"] for each in results(tmp_path, 2, launch(2, "fit", tmp_path))]
-    np.testing.assert_allclose(found[1]["losses"], unbroken["fit"]["losses"][1:], rtol=1e-5)
-    assert_same_weights(found, unbroken["fit"])
-    assert not (tmp_path / "backup").exists()
+def test_a_killed_fit_resumes_from_its_backup(job_of_three, unbroken):
+    folder, found = job_of_three
+    for each in found:
+        np.testing.assert_allclose(each["fit"]["losses"], unbroken["fit"]["losses"][1:], rtol=1e-5)
+    assert not (folder / "backup").exists()
+
+
+def test_an_exception_in_one_worker_reaches_the_others(tmp_path):
+    statuses, output = start_separately(2, "failing", tmp_path)
+    assert statuses == [1, 1] and "ZeroDivisionError" in output, output
+    assert "UnavailableError" in output
 
 
 def test_collectives_that_do_not_match_fail_at_once(tmp_path):

@@ -50,10 +50,10 @@ class Rendezvous:
 
     def __init__(self, programs: tuple[str, str], address: str, index: int, size: int) -> None:
         (self._launcher, self._proxy), self._address, self._index = programs, address, index
+        # The stand-in and the launcher live for as long as these descriptors are open. They must
+        # outlast the interpreter, because MPICH may talk to the proxy until the very end.
+        self._line = self._leash = -1
         self._children = [self._start_launcher(size)] if index == 0 else []
-        # The stand-in lives for as long as this descriptor is open, and the reverse. It must
-        # outlast the interpreter, because MPICH says its last words to the proxy after that.
-        self._line = -1
 
     def _start_launcher(self, size: int) -> Any:
         host, _, port = self._address.rpartition(":")
@@ -72,7 +72,9 @@ class Rendezvous:
         ]
         ports = {"MPIEXEC_PORT_RANGE": f"{port}:{port}"}
         tied = ["/bin/sh", "-c", _TIED_TO_INPUT, "sh", *command]
-        return _start(tied, ports, stdin=subprocess.PIPE, start_new_session=True)
+        theirs, self._leash = os.pipe()
+        with open(theirs, "rb") as leash:
+            return _start(tied, ports, stdin=leash, start_new_session=True)
 
     def _try(self, deadline: float | None) -> bool:
         ours, theirs = socket.socketpair()
@@ -117,4 +119,4 @@ class Rendezvous:
         """Called after MPI_Finalize. The launcher then stays until the last worker has exited."""
         if self._index == 0:
             with contextlib.suppress(BrokenPipeError):
-                os.write(self._children[0].stdin.fileno(), b"\n")
+                os.write(self._leash, b"\n")

@@ -40,6 +40,12 @@ def _import_mpi() -> Any:
     return MPI
 
 
+def _skip_exit_handlers() -> None:
+    """MPI's would race with a thread that is still inside it, or tell the launcher all is well."""
+    library = ctypes.CDLL(None)
+    library.on_exit(library["_exit"], None)
+
+
 def _initialize(mpi: Any, deadline: float | None) -> bool:
     """MPI_Init waits for all workers with no limit, and mpi4py's would hold the GIL meanwhile."""
     arguments = None, None, mpi.THREAD_SERIALIZED, ctypes.byref(ctypes.c_int())
@@ -47,7 +53,9 @@ def _initialize(mpi: Any, deadline: float | None) -> bool:
     thread = threading.Thread(target=start, args=arguments, daemon=True)
     thread.start()
     thread.join(None if deadline is None else max(deadline - time.monotonic(), 0))
-    return not thread.is_alive()
+    if is_stuck := thread.is_alive():
+        atexit.register(_skip_exit_handlers)
+    return not is_stuck
 
 
 def _finish(mpi: Any, group: Group, process: int, finalizes: bool, rendezvous: Any) -> None:
@@ -62,6 +70,7 @@ def _finish(mpi: Any, group: Group, process: int, finalizes: bool, rendezvous: A
             if rendezvous is not None:
                 rendezvous.release()
             return
+    _skip_exit_handlers()
     if not finalizes:
         # mpi4py would finalize, and so wait for ever.
         mpi.COMM_WORLD.Abort(1)

@@ -85,7 +85,8 @@ def fit(strategy: Any, folder: Path, fatal_epoch: str = "") -> Any:
         model.compile("adam", "sparse_categorical_crossentropy")
 
     def on_batch(batch: int, logs: Any) -> None:
-        _die_if(fatal_epoch == str(int(model.optimizer.iterations) // 4) and _index(strategy) == 1)
+        epoch = int(model.optimizer.iterations) // 4
+        _die_if(fatal_epoch == str(epoch) and batch == 1 and _index(strategy) == 1)
 
     callbacks = [
         keras.callbacks.BackupAndRestore(str(folder / "backup")),
@@ -162,6 +163,11 @@ def stuck(strategy: Any, folder: Path) -> None:
     time.sleep(600 * _index(strategy))
     options = tf.distribute.experimental.CommunicationOptions(timeout_seconds=0.3)
     strategy.extended.reduce_to("SUM", 1.0, "CPU:0", options)
+
+
+def failing(strategy: Any, folder: Path) -> None:
+    """Worker 1 raises."""
+    strategy.reduce("SUM", 1 / (1 - _index(strategy)), None)
 
 
 def run(name: str, strategy: Any, folder: Path, *arguments: str) -> Any:
