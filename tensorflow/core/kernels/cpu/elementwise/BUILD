@@ -44,11 +44,13 @@ tf_cc_library(
         "complex_loops.cc",
         "formula.cc",
         "half_loops.cc",
+        "integer_formulas-inl.h",
         "integer_loops.cc",
         "plain_loop.cc",
         "plain_loop.h",
         "select_loops.cc",
         "string_loops.cc",
+        "transcendental_formulas-inl.h",
         "transcendental_loops.cc",
     ],
     hdrs = [
@@ -87,4 +89,10 @@ tf_cc_test(
         "//tensorflow/core/framework:tensor",
         "//tensorflow/core/kernels/cpu/simd:targets",
     ],
+)
+
+# What GPU kernels compile too.
+filegroup(
+    name = "shared_formulas",
+    srcs = glob(["*_formulas-inl.h"]) + ["formula.h"],
 )
