@@ -21,6 +21,7 @@ from tensorflow.python.devices.inventory import get_memory_usage as get_memory_u
 from tensorflow.python.devices.inventory import get_visible_devices as get_visible_devices
 from tensorflow.python.devices.inventory import list_logical_devices as list_logical_devices
 from tensorflow.python.devices.inventory import list_physical_devices as list_physical_devices
+from tensorflow.python.devices.inventory import release_memory as release_memory
 from tensorflow.python.devices.inventory import reset_memory_stats as reset_memory_stats
 from tensorflow.python.devices.inventory import set_visible_devices as set_visible_devices
 from tensorflow.python.devices.placement import get_device_policy as get_device_policy

@@ -23,6 +23,8 @@ tf_cc_library(
 tf_cc_library(
     name = "op",
     srcs = [
+        "accelerator.cc",
+        "accelerator.h",
         "attributes.cc",
         "device.cc",
         "kernel_context.cc",
@@ -47,6 +49,12 @@ tf_cc_library(
         ":replica",
     ],
     deps = [":tensor"],
+)
+
+tf_cc_library(
+    name = "accelerator",
+    hdrs = ["accelerator.h"],
+    deps = [":op"],
 )
 
 tf_cc_library(

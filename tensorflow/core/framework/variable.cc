@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "tensorflow/core/framework/accelerator.h"
+
 namespace rillflow {
 namespace {
 
@@ -11,7 +13,15 @@ uint64_t NewVersion() {
   return last.fetch_add(1, std::memory_order_relaxed) + 1;
 }
 
+// Makes Rewrite pass the stored tensor as it is.
+thread_local bool is_editing = false;
+
 }  // namespace
+
+void EditStoredValue(Variable& variable, FunctionRef<void(Tensor&)> edit) {
+  is_editing = true;
+  variable.Rewrite([&](const Tensor& stored, const Tensor&) { edit(const_cast<Tensor&>(stored)); });
+}
 
 Variable::Variable(std::string name, TensorType type)
     : name_(std::move(name)), type_(std::move(type)) {}
@@ -31,7 +41,8 @@ uint64_t Variable::version() const {
 Tensor Variable::Read() const {
   std::lock_guard lock(mutex_);
   RequireValue();
-  return value_;
+  Accelerator* home = HomeOf(value_);
+  return home ? home->Download(value_) : value_;
 }
 
 void Variable::Assign(const Tensor& value) {
@@ -41,6 +52,7 @@ void Variable::Assign(const Tensor& value) {
   // Memory that came through DLPack can still be written by its owner.
   Tensor kept = value.buffer()->is_private() ? value : value.Clone();
   std::lock_guard lock(mutex_);
+  if (Accelerator* home = HomeOf(value_)) kept = home->Hold(kept);
   std::swap(value_, kept);
   version_ = NewVersion();
 }
@@ -53,9 +65,14 @@ void Variable::Update(FunctionRef<void(const Tensor&)> write) {
 }
 
 void Variable::Rewrite(FunctionRef<void(const Tensor& from, const Tensor& to)> write) {
+  const bool is_edit = std::exchange(is_editing, false);
   std::lock_guard lock(mutex_);
   RequireValue();
-  if (value_.is_unshared()) {
+  if (Accelerator* home = is_edit ? nullptr : HomeOf(value_)) {
+    const Tensor copy = home->Download(value_);
+    write(copy, copy);
+    value_ = home->Hold(copy);
+  } else if (is_edit || value_.is_unshared()) {
     write(value_, value_);
   } else {
     Tensor fresh(value_.dtype(), value_.shape());

@@ -10,6 +10,8 @@ tf_cc_library(
         "context.cc",
         "custom_devices.cc",
         "expressions.cc",
+        "gpus.cc",
+        "gpus.h",
         "gradients.cc",
         "promise.cc",
         "small_elementwise.cc",
@@ -33,10 +35,20 @@ tf_cc_library(
         "tracer.h",
         "value.h",
     ],
+    implementation_deps = ["//tensorflow/core/framework:accelerator"],
     deps = [
         ":op_log",
         "//tensorflow/core/framework:op",
         "//tensorflow/core/graph",
+    ],
+)
+
+tf_cc_library(
+    name = "gpus",
+    hdrs = ["gpus.h"],
+    deps = [
+        ":runtime",
+        "//tensorflow/core/framework:accelerator",
     ],
 )
 

@@ -6,6 +6,7 @@
 
 #include "tensorflow/core/runtime/context.h"
 #include "tensorflow/core/runtime/custom_devices.h"
+#include "tensorflow/core/runtime/gpus.h"
 #include "tensorflow/core/runtime/gradients.h"
 #include "tensorflow/core/runtime/host_language.h"
 #include "tensorflow/core/runtime/op_log.h"
@@ -20,22 +21,41 @@ namespace {
 // From this many elements, an op takes long enough to repay giving up Python's lock.
 constexpr int64_t kElementsWorthSuspending = 1 << 16;
 
+void LogPlacement(const Context& context, const OpDef& op, const Device& device) {
+  if (!context.log_placement.load(std::memory_order_relaxed)) return;
+  std::fputs(StrCat("Executing op ", op.name, " in device ", device.name(), "\n").c_str(), stderr);
+}
+
+// For an op that `device` has no kernel for. Only a device that was asked for is insisted on.
+Device& FallBack(const ThreadState& thread, const Context& context, const Device& device) {
+  if (!context.soft_placement && thread.device == &device) {
+    Throw(Code::kNotFound, "there is no kernel for ", device.name());
+  }
+  return HostDevice();
+}
+
+// A call stays on its GPU wherever its iterators, tables and variables are. One on the CPU stays
+// there if that was asked for.
+bool FollowsResource(const OpDef& op, const Device& device, const Device& home) {
+  const Device& other = device.uses_host_memory() ? home : device;
+  return other.uses_host_memory() || !op.has(kMayBlock) || !other.CanRun(op);
+}
+
 // A custom device wins, then the device of a resource, then the scope's.
 Device& Place(const ThreadState& thread, const Context& context, const OpDef& op,
               ValueSpan inputs) {
-  Device* device = thread.device ? thread.device : &HostDevice();
+  Device* device = thread.device ? thread.device : &DefaultDevice();
   for (const Value& input : inputs) {
     Device* home = input.device();
     if (home == device || !home) continue;
     if (home->is_custom()) {
       if (Device* custom = ChooseCustomDevice(thread.device, inputs)) return *custom;
     } else if (input.dtype() == DType::kResource && !device->is_custom()) {
-      device = home;
+      if (FollowsResource(op, *device, *home)) device = home;
     }
   }
   if (device->uses_host_memory() || device->CanRun(op)) return *device;
-  if (!context.soft_placement) Throw(Code::kNotFound, "there is no kernel for ", device->name());
-  return HostDevice();
+  return FallBack(thread, context, *device);
 }
 
 bool SharesMemory(const Device& a, const Device& b) {
@@ -53,6 +73,15 @@ bool IsLong(const KernelContext& kernel) {
 
 [[gnu::noinline]] Values RunKernel(Device& device, const OpDef& op, ValueSpan inputs,
                                    const Attrs& attrs) {
+  if (!device.uses_host_memory()) [[unlikely]] {
+    if (std::optional<Values> outputs = RunOnAccelerator(device, op, inputs, attrs))
+      return *outputs;
+    const ThreadState& thread = ThreadState::Get();
+    const Context& context = thread.context ? *thread.context : Context::Default();
+    Device& host = FallBack(thread, context, device);
+    LogPlacement(context, op, host);
+    return RunKernel(host, op, inputs, attrs);
+  }
   SmallVector<const Tensor*, 6> tensors;
   std::vector<Tensor> copies;
   for (const Value& input : inputs) {
@@ -95,10 +124,7 @@ Values TraceOrRun(ThreadState& thread, const OpDef& op, ValueSpan inputs, const 
     if (thread.tracer) return thread.tracer->AddNode(op, inputs, attrs, name);
     const Context& context = thread.context ? *thread.context : Context::Default();
     Device& device = Place(thread, context, op, inputs);
-    if (context.log_placement.load(std::memory_order_relaxed)) {
-      std::fputs(StrCat("Executing op ", op.name, " in device ", device.name(), "\n").c_str(),
-                 stderr);
-    }
+    LogPlacement(context, op, device);
     if (!device.is_custom()) [[likely]] {
       if (thread_options.is_plain()) [[likely]]
         return Run(device, op, inputs, attrs);
@@ -190,13 +216,17 @@ Value Constant(Tensor tensor, std::string_view name) {
   if (thread.tracer) return thread.tracer->AddConstant(tensor, name);
   if (thread.device && thread.device->is_custom()) [[unlikely]]
     return Call("_EagerConst", {Value(std::move(tensor))});
-  const bool in_host_scope = thread.device && thread.device->uses_host_memory();
-  return Value(std::move(tensor), in_host_scope ? thread.device : nullptr);
+  Device& device = thread.device ? *thread.device : DefaultDevice();
+  if (device.uses_host_memory()) [[likely]]
+    return Value(std::move(tensor), &device);
+  if (!kPlainData.contains(tensor.dtype())) return Value(std::move(tensor));
+  return Value(device.CopyFromHost(tensor), &device);
 }
 
 Tensor TensorOn(Device& device, const Value& value) {
   const Tensor& tensor = value.tensor();
   if (SharesMemory(device, *value.device())) return tensor;
+  if (!device.uses_host_memory() && HomeOf(tensor)) return device.CopyFromHost(tensor);
   return device.CopyFromHost(value.device()->CopyToHost(tensor));
 }
 

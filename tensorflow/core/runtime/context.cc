@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "tensorflow/core/runtime/gpus.h"
 #include "tensorflow/core/runtime/host_language.h"
 
 namespace rillflow {
@@ -36,18 +37,26 @@ Context& Context::Default() {
 }
 
 std::vector<Device*> Context::devices() const {
+  const std::vector<Accelerator*>& gpus = Gpus();
   std::lock_guard lock(mutex_);
   std::vector<Device*> all = {&HostDevice()};
   for (const auto& device : added_) all.push_back(device.get());
+  all.insert(all.end(), gpus.begin(), gpus.end());
   return all;
 }
 
 Device* Context::FindDevice(std::string_view name) const {
   const std::string wanted = ShortName(name);
-  for (Device* device : devices()) {
-    if (ShortName(device->name()) == wanted) return device;
+  const auto is_wanted = [&](const auto& device) { return ShortName(device->name()) == wanted; };
+  if (is_wanted(&HostDevice())) return &HostDevice();
+  // Asking for anything else leaves the GPUs to be configured.
+  if (wanted.starts_with("gpu:")) {
+    const auto found = std::ranges::find_if(Gpus(), is_wanted);
+    if (found != Gpus().end()) return *found;
   }
-  return nullptr;
+  std::lock_guard lock(mutex_);
+  const auto found = std::ranges::find_if(added_, is_wanted);
+  return found == added_.end() ? nullptr : found->get();
 }
 
 Device& Context::AddDevice(std::unique_ptr<Device> device) {

@@ -1,5 +1,6 @@
 #include "tensorflow/core/runtime/executor.h"
 
+#include "tensorflow/core/runtime/apply.h"
 #include "tensorflow/core/runtime/tracer.h"
 
 namespace rillflow {
@@ -19,10 +20,11 @@ void RunFunction(const Function& function, TensorPointers inputs, std::span<Tens
 
 void InterpretFunction(const Function& function, TensorPointers inputs, std::span<Tensor> outputs) {
   const TraceScope eagerly(nullptr);
+  const ScopedAssignment<Device*> on_host(ThreadState::Get().device, &HostDevice());
   Values arguments;
   for (const Tensor* input : inputs) arguments.push_back(Value(*input));
   const Values results = Replay(function, arguments);
-  for (int i = 0; i < results.size(); ++i) outputs[i] = results[i].tensor();
+  for (int i = 0; i < results.size(); ++i) outputs[i] = TensorOn(HostDevice(), results[i]);
 }
 
 bool SetFunctionRunner(void (*run)(const Function&, TensorPointers, std::span<Tensor>)) {

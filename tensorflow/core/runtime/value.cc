@@ -1,13 +1,22 @@
 #include "tensorflow/core/runtime/value.h"
 
+#include "tensorflow/core/framework/accelerator.h"
 #include "tensorflow/core/graph/graph.h"
 #include "tensorflow/core/runtime/custom_devices.h"
 
 namespace rillflow {
+namespace {
+
+Device* HomeOrHost(const Tensor& tensor) {
+  Device* home = HomeOf(tensor);
+  return home ? home : &HostDevice();
+}
+
+}  // namespace
 
 Value::Value(Tensor tensor, Device* device)
     : handle_(MakeRef<Handle>(Kind::kReady, tensor.dtype(), NewValueIds(),
-                              device ? device : &HostDevice(), std::move(tensor))) {}
+                              device ? device : HomeOrHost(tensor), std::move(tensor))) {}
 
 Value::Value(DType dtype, Ref<Deferred> deferred, Device* device)
     : handle_(MakeRef<Handle>(Kind::kDeferred, dtype, NewValueIds(),
@@ -30,7 +39,9 @@ Value::~Value() = default;
 const Tensor* Value::constant() const {
   if (is_symbolic()) return output().info().constant();
   Payload* payload = Payload::Of(*this);
-  return payload ? payload->constant() : &tensor();
+  if (payload) return payload->constant();
+  // Reading a GPU's data would wait for it, and callers can do without.
+  return HomeOf(tensor()) ? nullptr : &tensor();
 }
 
 ValueInfo Value::info() const {

@@ -23,6 +23,7 @@ tf_py_extension(
         "//tensorflow/core/ops/parallel",
         "//tensorflow/core/runtime",
         "//tensorflow/core/runtime:forward_accumulator",
+        "//tensorflow/core/runtime:gpus",
         "//third_party:numpy_headers",
         "//third_party:pybind11",
     ],

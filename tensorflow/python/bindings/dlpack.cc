@@ -1,5 +1,6 @@
 // DLPack tensors in capsules.
 #include "tensorflow/core/formats/dlpack/managed_tensors.h"
+#include "tensorflow/core/runtime/gpus.h"
 #include "tensorflow/python/bindings/casters.h"
 
 namespace rillflow::python {
@@ -29,7 +30,8 @@ Tensor Import(py::handle capsule) {
 
 RF_BINDINGS(DLPack) {
   module.def("to_dlpack", [](const Value& value, bool is_versioned, bool copy) {
-    const Tensor tensor = HostTensor(value);
+    auto* gpu = dynamic_cast<Accelerator*>(value.device());
+    const Tensor tensor = gpu ? gpu->Lend(value.tensor(), /*copy=*/false) : HostTensor(value);
     return is_versioned ? Export<DLManagedTensorVersioned>(tensor, copy)
                         : Export<DLManagedTensor>(tensor, copy);
   });

@@ -1,6 +1,7 @@
 // Tracers, graphs and functions.
 #include <optional>
 
+#include "tensorflow/core/runtime/gpus.h"
 #include "tensorflow/core/runtime/tracer.h"
 #include "tensorflow/python/bindings/casters.h"
 
@@ -115,7 +116,8 @@ RF_BINDINGS(Tracing) {
   });
   module.def("constant_value", [](const Value& value) {
     const Tensor* constant = value.constant();
-    return constant ? Value(*constant) : Value();
+    if (constant) return Value(*constant);
+    return dynamic_cast<Accelerator*>(value.device()) ? value : Value();
   });
   module.def("function_of", FunctionOf);
   module.def("operands_of", OperandsOf);

@@ -1,17 +1,18 @@
-"""The probes and settings with which programs prepare for a GPU. This build has only the CPU."""
+"""The probes and settings with which programs prepare for a GPU."""
 
 from __future__ import annotations
 
 from typing import Any
 
+from tensorflow.python.bindings import _core
 from tensorflow.python.devices import inventory
 
-_allows_tensor_float_32 = True
+_memory_growth: dict[inventory.PhysicalDevice, bool] = {}
 
 
 def is_built_with_cuda() -> bool:
     """Whether this build can use NVIDIA GPUs."""
-    return False
+    return _core.has_gpu_backend()
 
 
 def is_built_with_rocm() -> bool:
@@ -58,29 +59,39 @@ def is_gpu_available(
 
 
 def get_device_details(device: inventory.PhysicalDevice) -> dict[str, Any]:
-    """What is known of a physical device's hardware. For the CPU that is nothing."""
+    """A GPU's `device_name` and `compute_capability`. Of the CPU, nothing is given."""
     inventory.require_known(device)
-    return {}
+    if device.device_type != "GPU":
+        return {}
+    name, major, minor = _core.physical_gpus()[inventory.list_physical_devices("GPU").index(device)]
+    return {"compute_capability": (major, minor), "device_name": name}
 
 
-def get_memory_growth(device: inventory.PhysicalDevice) -> bool:
-    """Whether a GPU takes memory only as it is needed. The CPU has no such setting."""
+def get_memory_growth(device: inventory.PhysicalDevice) -> bool | None:
+    """What `set_memory_growth` was last given for this GPU, or None."""
     inventory.require_known(device)
-    raise ValueError(f"Memory growth is a setting of GPUs, not of {device.name}.")
+    if device.device_type != "GPU":
+        raise ValueError(f"Memory growth is a setting of GPUs, not of {device.name}.")
+    return _memory_growth.get(device)
 
 
 def set_memory_growth(device: inventory.PhysicalDevice, enable: bool) -> None:
-    """Makes a GPU take memory only as it is needed. The CPU has no such setting."""
+    """Notes the wish. Either way a GPU takes memory only as it is needed, never all at once."""
     inventory.require_known(device)
-    raise ValueError(f"Cannot set memory growth to {enable} on {device.name}, which is not a GPU.")
+    if device.device_type != "GPU":
+        raise ValueError(
+            f"Cannot set memory growth to {enable} on {device.name}, which is not a GPU."
+        )
+    if inventory.get_logical_device_configuration(device):
+        raise ValueError("Cannot set memory growth on device when virtual devices configured")
+    _memory_growth[device] = bool(enable)
 
 
 def enable_tensor_float_32_execution(enabled: bool) -> None:
     """Allows or forbids a GPU to round the factors of float32 products. The CPU never does."""
-    global _allows_tensor_float_32
-    _allows_tensor_float_32 = bool(enabled)
+    _core.set_tensor_float_32(bool(enabled))
 
 
 def tensor_float_32_execution_enabled() -> bool:
     """Whether a GPU may round the factors of float32 products."""
-    return _allows_tensor_float_32
+    return _core.tensor_float_32()

@@ -74,3 +74,9 @@ def async_scope() -> Iterator[None]:
             _drain()
         finally:
             _core.set_thread_executor(outer)
+
+
+def sync_devices() -> None:
+    """Waits until every device has finished the work that was queued on it."""
+    async_wait()
+    _core.wait_for_gpus()

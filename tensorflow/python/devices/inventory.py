@@ -32,6 +32,8 @@ class LogicalDeviceConfiguration(NamedTuple):
 
 _CPU = PhysicalDevice("/physical_device:CPU:0", "CPU")
 _configurations: dict[PhysicalDevice, list[LogicalDeviceConfiguration]] = {}
+# None until some are chosen.
+_visible_gpus: list[PhysicalDevice] | None = None
 
 
 def _of_type(devices: list[Any], device_type: str | None) -> list[Any]:
@@ -40,13 +42,15 @@ def _of_type(devices: list[Any], device_type: str | None) -> list[Any]:
 
 def require_known(device: PhysicalDevice) -> None:
     """Raises ValueError unless the machine has this device."""
-    if device not in list_physical_devices():
+    if device != _CPU and device not in list_physical_devices():
         raise ValueError(f"Unrecognized device: {device!r}")
 
 
 def list_physical_devices(device_type: str | None = None) -> list[PhysicalDevice]:
     """Returns the machine's devices, or those of one type."""
-    return _of_type([_CPU], device_type)
+    count = len(_core.physical_gpus()) if device_type in (None, "GPU") else 0
+    gpus = [PhysicalDevice(f"/physical_device:GPU:{index}", "GPU") for index in range(count)]
+    return _of_type([_CPU, *gpus], device_type)
 
 
 def list_logical_devices(device_type: str | None = None) -> list[LogicalDevice]:
@@ -57,16 +61,45 @@ def list_logical_devices(device_type: str | None = None) -> list[LogicalDevice]:
 
 def get_visible_devices(device_type: str | None = None) -> list[PhysicalDevice]:
     """Returns the physical devices that the runtime may use."""
-    return list_physical_devices(device_type)
+    if _visible_gpus is None:
+        return list_physical_devices(device_type)
+    return _of_type([_CPU, *_visible_gpus], device_type)
+
+
+def _lay_out_gpus(
+    visible: list[PhysicalDevice],
+    configurations: dict[PhysicalDevice, list[LogicalDeviceConfiguration]],
+    what: str,
+) -> None:
+    parts = [
+        (part, list_physical_devices("GPU").index(gpu))
+        for gpu in visible
+        for part in configurations.get(gpu, [LogicalDeviceConfiguration()])
+    ]
+    parts.sort(key=lambda pair: pair[0].experimental_device_ordinal or 0)
+    layout = [
+        (index, int((part.memory_limit or 0) * 2**20), part.experimental_priority or 0)
+        for part, index in parts
+    ]
+    if not _core.set_logical_gpus(layout):
+        raise RuntimeError(f"{what} cannot be modified after being initialized")
 
 
 def set_visible_devices(devices: Any, device_type: str | None = None) -> None:
-    """Limits the runtime to `devices`, among those of `device_type`. The CPU cannot be hidden."""
+    """Limits the runtime to `devices`, among those of `device_type`. The CPU cannot be hidden.
+
+    GPUs can be hidden only until the first tensor is made.
+    """
+    global _visible_gpus
     chosen = [devices] if isinstance(devices, PhysicalDevice) else list(devices)
     for device in chosen:
         require_known(device)
     if device_type in (None, "CPU") and _CPU not in chosen:
         raise ValueError("The CPU cannot be hidden. To hide the GPUs, pass device_type='GPU'.")
+    gpus = list(dict.fromkeys(_of_type(chosen, "GPU")))
+    if device_type in (None, "GPU") and gpus != get_visible_devices("GPU"):
+        _lay_out_gpus(gpus, _configurations, "Visible devices")
+        _visible_gpus = gpus
 
 
 def get_logical_device_configuration(
@@ -80,36 +113,66 @@ def get_logical_device_configuration(
 def set_logical_device_configuration(
     device: PhysicalDevice, logical_devices: Sequence[LogicalDeviceConfiguration]
 ) -> None:
-    """Divides the CPU into logical devices, which share its memory and its threads."""
+    """Divides a device into logical ones.
+
+    Those of the CPU share its memory and its threads. Those of a GPU each have a stream and a
+    `memory_limit` in MiB, and can be chosen only until the first tensor is made.
+    """
     require_known(device)
-    if not logical_devices or any(c != LogicalDeviceConfiguration() for c in logical_devices):
+    parts = list(logical_devices)
+    if device.device_type == "GPU":
+        if not parts or any((part.memory_limit or 0) * 2**20 < 1 for part in parts):
+            raise ValueError("Setting memory limit is required for GPU virtual devices")
+        if parts != _configurations.get(device):
+            wanted = {**_configurations, device: parts}
+            _lay_out_gpus(get_visible_devices("GPU"), wanted, "Virtual devices")
+    elif not parts or any(part != LogicalDeviceConfiguration() for part in parts):
         raise ValueError(
             "A CPU takes one or more configurations, with no limit, priority or ordinal."
         )
-    if len(logical_devices) < len(list_logical_devices(device.device_type)):
+    elif _core.find_device(f"CPU:{len(parts)}"):
         raise RuntimeError("Logical devices cannot be removed once they exist.")
-    _core.ensure_cpus(len(logical_devices))
-    _configurations[device] = list(logical_devices)
+    else:
+        _core.ensure_cpus(len(parts))
+    _configurations[device] = parts
 
 
-def _require_cpu(device: str) -> None:
-    if _core.find_device(device) is None:
+def _find(device: str) -> Any:
+    found = _core.find_device(device)
+    if found is None:
         raise ValueError(f"No matching devices found for '{device}'")
+    return found
 
 
 def get_memory_info(device: str) -> dict[str, int]:
-    """Returns the `current` and `peak` bytes in tensors of 16 KiB or more, on all the CPUs."""
-    _require_cpu(device)
-    current, peak, _ = _core.memory_stats()
+    """Returns the `current` and `peak` bytes in tensors: a GPU's, or those of all the CPUs.
+
+    On the CPUs, only tensors of 16 KiB or more count.
+    """
+    found = _find(device)
+    current, peak, _ = (
+        _core.gpu_memory_stats(found) if found.type == "GPU" else _core.memory_stats()
+    )
     return {"current": current, "peak": peak}
 
 
 def reset_memory_stats(device: str) -> None:
     """Lowers the recorded peak to the memory now in use."""
-    _require_cpu(device)
-    _core.reset_peak_memory()
+    found = _find(device)
+    if found.type == "GPU":
+        _core.reset_gpu_peak_memory(found)
+    else:
+        _core.reset_peak_memory()
 
 
 def get_memory_usage(device: str) -> int:
     """Returns the `current` bytes of `get_memory_info`."""
     return get_memory_info(device)["current"]
+
+
+def release_memory(device: str) -> None:
+    """Gives the driver a GPU's memory that no tensor uses, for other libraries or processes."""
+    found = _find(device)
+    if found.type != "GPU":
+        raise ValueError(f"Only a GPU's memory can be released, not that of '{device}'.")
+    _core.release_gpu_memory(found)

@@ -15,10 +15,10 @@ _POLICIES = ("explicit", "warn", "silent", "silent_for_int32")
 def _resolve(name: str | None) -> Any:
     if not name:
         return None
-    outer = _core.scope_device() or _core.devices()[0]
+    outer = _core.scope_device()
     spec = DeviceSpec.from_string(name)
-    kind = spec.device_type or outer.type
-    inherited = outer.index if kind == outer.type else 0
+    kind = spec.device_type or (outer or _core.find_device("GPU:0") or _core.devices()[0]).type
+    inherited = outer.index if outer and kind == outer.type else 0
     index = inherited if spec.device_index is None else spec.device_index
     is_local = spec.job in (None, "localhost") and not spec.replica and not spec.task
     found = _core.find_device(f"{kind}:{index}") if is_local else None
@@ -45,7 +45,8 @@ class _DeviceScope:
 def device(device_name: Any) -> _DeviceScope:
     """Returns a block whose ops run on the named device, such as "/CPU:1".
 
-    Under soft placement, which is the default, a device that does not exist means the first CPU.
+    Under soft placement, which is the default, a device that does not exist means the first GPU or,
+    if there is none, the first CPU.
     """
     if isinstance(device_name, DeviceSpec):
         device_name = device_name.to_string()

@@ -1,5 +1,6 @@
 """Each setting reads back as it was set."""
 
+import os
 import subprocess
 import sys
 
@@ -44,9 +45,9 @@ def test_devices_read_back():
     assert tf.config.get_logical_device_configuration(cpu) == two
 
 
-def test_the_build_is_for_the_cpu():
+def test_the_build_knows_its_backends():
     found = tf.test.is_built_with_cuda(), tf.test.is_built_with_rocm(), tf.test.is_built_with_xla()
-    assert found == (False, False, False)
+    assert found == (os.path.exists(f"{tf.__path__[0]}/librillflow_cuda.so"), False, False)
 
 
 def test_only_a_scope_is_a_cross_replica_context():

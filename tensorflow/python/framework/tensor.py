@@ -15,6 +15,7 @@ from tensorflow.python.framework.operators import Operand, Reference
 # Whatever `tf.convert_to_tensor` takes.
 TensorLike: TypeAlias = Any
 
+_DLPACK_CUDA = 2
 _DLPACK_CPU = (1, 0)
 
 
@@ -83,12 +84,21 @@ class EagerTensor(Tensor):
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> Any:
-        if stream is not None or (dl_device is not None and tuple(dl_device) != _DLPACK_CPU):
-            raise BufferError("A tensor can be exported only to the CPU, and with no stream.")
+        home = self.__dlpack_device__()
+        target = home if dl_device is None else tuple(dl_device)
+        if target == _DLPACK_CPU and stream is not None:
+            raise BufferError("A tensor is exported to the CPU with no stream.")
+        if target == _DLPACK_CPU != home and copy is not False:
+            return np.asarray(self.numpy()).__dlpack__(max_version=max_version)
+        if target != home:
+            raise BufferError(f"A tensor on {self.device} cannot be lent to the device {target}.")
+        # The GPU's work on the data is finished first, so every stream may read it.
         return _core.to_dlpack(self, max_version is not None and max_version[0] >= 1, bool(copy))
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return _DLPACK_CPU
+        device = _core.find_device(self.device)
+        is_gpu = device is not None and device.type == "GPU" and 0 not in self.shape
+        return (_DLPACK_CUDA, _core.gpu_ordinal(device)) if is_gpu else _DLPACK_CPU
 
     def __bool__(self) -> bool:
         return bool(self._numpy_view())

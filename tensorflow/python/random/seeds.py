@@ -42,15 +42,17 @@ def set_seed(seed: int | None) -> None:
 
 
 def enable_op_determinism() -> None:
-    """Makes unseeded random numbers an error. Every other op gives the same bits on every run."""
+    """Makes unseeded random numbers an error, and has GPUs, like CPUs, repeat their bits."""
     global _demands_seeds
     _demands_seeds = True
+    _core.set_deterministic(True)
 
 
 def disable_op_determinism() -> None:
     """Allows unseeded random numbers again."""
     global _demands_seeds
     _demands_seeds = False
+    _core.set_deterministic(False)
 
 
 def is_op_determinism_enabled() -> bool:

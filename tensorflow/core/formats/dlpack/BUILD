@@ -4,6 +4,7 @@ tf_cc_library(
     name = "dlpack",
     srcs = ["managed_tensors.cc"],
     hdrs = ["managed_tensors.h"],
+    implementation_deps = ["//tensorflow/core/runtime:gpus"],
     visibility = ["//tensorflow/core:formats_users"],
     deps = [
         "//tensorflow/core/framework:tensor",

@@ -1,6 +1,7 @@
 #include "tensorflow/core/formats/dlpack/managed_tensors.h"
 
 #include "tensorflow/core/kernels/cpu/movement/strided_copy.h"
+#include "tensorflow/core/runtime/gpus.h"
 
 namespace rillflow {
 namespace {
@@ -33,6 +34,19 @@ DType FromDLPack(DLDataType type) {
         +type.bits, " bits and ", +type.lanes, " lanes");
 }
 
+// Null for the CPU.
+Accelerator* FindHome(DLDevice device) {
+  if (device.device_type == kDLCPU) return nullptr;
+  RF_REQUIRE(device.device_type == kDLCUDA,
+             "the DLPack tensor must be on the CPU or a CUDA GPU, but its device type is ",
+             static_cast<int>(device.device_type));
+  for (Accelerator* gpu : Gpus()) {
+    if (gpu->ordinal() == device.device_id) return gpu;
+  }
+  Throw(Code::kInvalidArgument, "the DLPack tensor is on the CUDA device ", device.device_id,
+        ", which is not among the visible GPUs");
+}
+
 template <typename Managed>
 struct BorrowedBuffer : Buffer {
   explicit BorrowedBuffer(Managed* managed) : managed(managed) {}
@@ -52,11 +66,12 @@ Managed* ExportDLPack(const Tensor& source, bool copy) {
     Managed managed = {};
   };
   const DLDataType type = ToDLPack(source.dtype());
-  auto* loan = new Loan{copy ? source.Clone() : source, source.shape().dims(),
-                        Strides(source.shape().dims())};
+  Accelerator* const home = HomeOf(source);
+  const Tensor lent = home ? home->Lend(source, copy) : copy ? source.Clone() : source;
+  auto* loan = new Loan{lent, source.shape().dims(), Strides(source.shape().dims())};
   Managed& managed = loan->managed;
   managed.dl_tensor = {loan->tensor.mutable_data(),
-                       {kDLCPU, 0},
+                       home ? DLDevice{kDLCUDA, home->ordinal()} : DLDevice{kDLCPU, 0},
                        source.rank(),
                        type,
                        loan->shape.data(),
@@ -78,9 +93,7 @@ Tensor ImportDLPack(Managed* managed, FunctionRef<void()> on_taken) {
                managed->version.major, " is not supported");
   }
   const DLTensor& source = managed->dl_tensor;
-  RF_REQUIRE(source.device.device_type == kDLCPU,
-             "the DLPack tensor must be on the CPU, but its device type is ",
-             static_cast<int>(source.device.device_type));
+  Accelerator* const home = FindHome(source.device);
   RF_REQUIRE(source.ndim >= 0 && source.ndim <= kMaxRank, "the DLPack tensor has ", source.ndim,
              " axes");
   const DType dtype = FromDLPack(source.dtype);
@@ -88,11 +101,14 @@ Tensor ImportDLPack(Managed* managed, FunctionRef<void()> on_taken) {
   RF_REQUIRE(shape.is_fully_defined(), "the DLPack tensor has a negative size: ", shape);
   RF_REQUIRE(source.data || shape.num_elements() == 0, "the DLPack tensor has no data");
   char* data = static_cast<char*>(source.data) + source.byte_offset;
-  RF_REQUIRE(reinterpret_cast<uintptr_t>(data) % DTypeSize(RealDType(dtype)) == 0,
+  RF_REQUIRE(reinterpret_cast<uintptr_t>(data) % DTypeSize(home ? dtype : RealDType(dtype)) == 0,
              "the DLPack tensor's data is not aligned to its elements");
   on_taken();
   Tensor shared(dtype, shape, MakeRef<BorrowedBuffer<Managed>>(managed), data);
   const Dims dense = Strides(shape.dims());
+  if (home) {
+    return home->Borrow(shared, source.strides ? IntSpan(source.strides, source.ndim) : dense);
+  }
   bool is_dense = true;
   for (int axis = 0; source.strides && axis < source.ndim; ++axis) {
     is_dense &= shape[axis] == 1 || source.strides[axis] == dense[axis];

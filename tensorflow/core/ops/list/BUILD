@@ -6,6 +6,7 @@ tf_cc_library(
     name = "summable",
     srcs = ["summable.cc"],
     hdrs = ["summable.h"],
+    implementation_deps = ["//tensorflow/core/framework:accelerator"],
     deps = ["//tensorflow/core/framework:op"],
 )
 

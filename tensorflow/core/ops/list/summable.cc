@@ -2,7 +2,7 @@
 
 #include <typeinfo>
 
-#include "tensorflow/core/framework/op.h"
+#include "tensorflow/core/framework/accelerator.h"
 
 namespace rillflow {
 namespace {
@@ -19,6 +19,23 @@ const Summable& SummableAt(const Tensor& tensor, int64_t i) {
   return *found;
 }
 
+// The elements of a list that a GPU's ops made may lie in its memory.
+Tensor RunWhereTheyLie(const OpDef& op, std::initializer_list<const Tensor*> inputs) {
+  const Attrs none;
+  SmallVector<Tensor, 1> results;
+  SmallVector<Tensor, 2> on_host;
+  SmallVector<const Tensor*, 2> operands;
+  for (const Tensor* input : inputs) {
+    Accelerator* home = HomeOf(*input);
+    if (home && home->Execute(op, none, inputs, results)) return results[0];
+    on_host.push_back(home ? home->Download(*input) : *input);
+  }
+  for (const Tensor& input : on_host) operands.push_back(&input);
+  KernelContext kernel(op, none, operands);
+  kernel.Run();
+  return kernel.results()[0];
+}
+
 }  // namespace
 
 int NestingAround(const Tensor& tensor) {
@@ -33,6 +50,7 @@ int NestingAround(const Tensor& tensor) {
 }
 
 Tensor ZerosLikeTensor(const Tensor& tensor) {
+  if (HomeOf(tensor)) return RunWhereTheyLie(GetOp("ZerosLike"), {&tensor});
   const Tensor zeros = Tensor::Zeros(tensor.dtype(), tensor.shape());
   for (int64_t i = 0; tensor.dtype() == DType::kVariant && i < tensor.size(); ++i) {
     zeros.mutable_data<Ref<Object>>()[i] = SummableAt(tensor, i).Zeros();
@@ -45,11 +63,7 @@ Tensor AddTensors(const Tensor& a, const Tensor& b) {
              " and ", b);
   if (a.dtype() != DType::kVariant) {
     static const OpDef& add = GetOp("AddV2");
-    const Attrs none;
-    const Tensor* operands[] = {&a, &b};
-    KernelContext kernel(add, none, operands);
-    kernel.Run();
-    return kernel.results()[0];
+    return RunWhereTheyLie(add, {&a, &b});
   }
   const Tensor sum(a.dtype(), a.shape());
   for (int64_t i = 0; i < a.size(); ++i) {

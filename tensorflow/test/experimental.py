@@ -1,0 +1,3 @@
+"""Newer tools for testing programs."""
+
+from tensorflow.python.devices.execution import sync_devices as sync_devices
