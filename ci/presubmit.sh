@@ -8,6 +8,8 @@ trap 'rm -rf "$reports"' EXIT
 
 # Each step runs even if an earlier one failed. A missing report counts as a failure.
 ./tools/bazel test --config=cpu //... --keep_going --build_event_json_file="$reports/events.json"
+./tools/bazel test --config=cuda_no_gpu //... --keep_going \
+  --build_event_json_file="$reports/cuda_events.json"
 ./tools/bazel shutdown
 ./tools/lint --report "$reports/lint.xml"
-python3 -m tools.checks.results "$reports/events.json" "$reports/lint.xml"
+python3 -m tools.checks.results "$reports"/{events.json,cuda_events.json,lint.xml}

@@ -2,7 +2,7 @@ load("@rules_python//python:defs.bzl", "py_library")
 load("//tools/build:c_library.bzl", "tf_include_folder", "tf_library_aliases")
 load("//tools/build:rules.bzl", "tf_py_library", "tf_py_tests")
 load("//tools/build:schemas.bzl", "tf_schema_py_modules")
-load("//tools/build:shared_libraries.bzl", "tf_core_library")
+load("//tools/build:shared_libraries.bzl", "tf_core_backend", "tf_core_library")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -28,13 +28,22 @@ tf_library_aliases(
     library = "libtensorflow.so",
 )
 
+tf_core_backend(
+    name = "librillflow_cuda.so",
+    tags = ["cuda"],
+    deps = ["//tensorflow/core/cuda"],
+)
+
 # The whole Python package. New files and folders join it by themselves.
 tf_py_library(
     name = "tensorflow_py",
     data = [
         ":c_headers",
         ":library_aliases",
-    ],
+    ] + select({
+        "//tools/build:cuda": [":librillflow_cuda.so"],
+        "//conditions:default": [],
+    }),
     exclude = [
         "benchmarks",
         "c",

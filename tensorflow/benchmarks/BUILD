@@ -18,6 +18,7 @@ py_library(
         ],
     ),
     data = ["rows/c_api.c"],
+    visibility = ["//tensorflow/core/cuda/testing:__pkg__"],
 )
 
 cc_binary(

@@ -26,6 +26,7 @@ LAYERS = [
     "data",
     "ops",
     "compiler",
+    "cuda",
 ]
 
 # Who may depend on a layer: itself, the later ones, and the callers of the core.

@@ -27,3 +27,8 @@ tf_cc_library(
         "tsan",
     ]
 ]
+
+config_setting(
+    name = "cuda",
+    define_values = {"cuda": "true"},
+)

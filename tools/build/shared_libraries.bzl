@@ -5,6 +5,7 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 
 _CORE = "//tensorflow:libtensorflow.so"
+_BACKEND = "tensorflow/core/cuda/"
 _EXPORTS = "//tools/build:exports.lds"
 
 # The machine's C++ runtime may be older than the compiler's. Sanitizers intercept the shared one.
@@ -15,7 +16,8 @@ _PRIVATE_RUNTIME = select({
 })
 
 def _is_in_core(label):
-    return (label.package + "/").startswith(("tensorflow/core/", "tensorflow/c/"))
+    folder = label.package + "/"
+    return folder.startswith(("tensorflow/core/", "tensorflow/c/")) and not folder.startswith(_BACKEND)
 
 def _without_core_impl(ctx):
     merged = cc_common.merge_cc_infos(cc_infos = [dep[CcInfo] for dep in ctx.attr.deps])
@@ -55,6 +57,22 @@ def tf_core_library(name, deps, **kwargs):
         **kwargs
     )
 
+def _client_library(name, deps, data = [], linkopts = [], **kwargs):
+    up_to_core = "/.." * native.package_name().count("/")
+    _shared_library(
+        name = name,
+        data = data + [_CORE],
+        deps = deps + ["//tools/build:exception_state_borrower"],
+        linker_inputs = [_CORE],
+        linkopts = linkopts + ["$(location %s)" % _CORE, "-Wl,-rpath,$$ORIGIN" + up_to_core],
+        **kwargs
+    )
+
+def tf_core_backend(name, deps, tags, **kwargs):
+    """Links the CUDA backend among `deps` into a library that libtensorflow.so loads."""
+    _without_core(name = name + ".deps", deps = deps, tags = tags)
+    _client_library(name, [name + ".deps"], linkopts = ["-Wl,--no-undefined"], tags = tags, **kwargs)
+
 def tf_core_client(name, srcs, deps, copts = [], data = [], **kwargs):
     """Builds a shared library that calls libtensorflow.so, and holds no second copy of the core.
 
@@ -83,12 +101,4 @@ def tf_core_client(name, srcs, deps, copts = [], data = [], **kwargs):
         deps = [name + ".deps"],
         alwayslink = True,
     )
-    up_to_core = "/.." * native.package_name().count("/")
-    _shared_library(
-        name = name,
-        data = data + [_CORE],
-        deps = [name + ".objects", "//tools/build:exception_state_borrower"],
-        linker_inputs = [_CORE],
-        linkopts = ["$(location %s)" % _CORE, "-Wl,-rpath,$$ORIGIN" + up_to_core],
-        **kwargs
-    )
+    _client_library(name, [name + ".objects"], data, **kwargs)

@@ -74,10 +74,13 @@ def count_build_events(path: Path) -> Tally:
 def main() -> None:
     """Prints `N passed, N failed`, and exits with 1 if anything failed."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("events", type=Path, help="from Bazel's --build_event_json_file")
-    parser.add_argument("reports", type=Path, nargs="*", help="further JUnit XML reports")
-    options = parser.parse_args()
-    tally = total([count_build_events(options.events), *map(count_report, options.reports)])
+    parser.add_argument(
+        "files", type=Path, nargs="+", help="JSON from --build_event_json_file, or JUnit XML"
+    )
+    tally = total(
+        (count_build_events if path.suffix == ".json" else count_report)(path)
+        for path in parser.parse_args().files
+    )
     print(f"{tally.passed} passed, {tally.failed} failed")
     sys.exit(tally.failed > 0)
 

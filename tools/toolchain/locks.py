@@ -38,7 +38,11 @@ def _update_python(upgrade: bool) -> None:
 
 def _update_conda(name: str, specs: list[str]) -> None:
     cache.report(f"locking {name}.lock")
-    (conda.LOCKS / f"{name}.lock").write_text(conda.format_lock(conda.solve(specs)))
+    packages = conda.solve(specs)
+    if name == "cuda":
+        named = {spec.split()[0] for spec in specs}
+        packages = [package for package in packages if package.identity()[0] in named]
+    (conda.LOCKS / f"{name}.lock").write_text(conda.format_lock(packages))
 
 
 def main() -> None:

@@ -40,7 +40,9 @@ TEST(Allocator, CacheStaysBoundedOverManySizes) {
 
 TEST(Allocator, GrowthEmptiesTheCacheAndASteadyStepKeepsIt) {
   const auto step = [] {
-    { Scratch<char> small(1 << 20); }
+    {
+      Scratch<char> small(1 << 20);
+    }
     Scratch<char> large(96 << 20);
     return GetMemoryStats().cached;
   };
