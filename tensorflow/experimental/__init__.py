@@ -22,7 +22,9 @@ from tensorflow.python.extension.handlers import (
 from tensorflow.python.extension.specs import ExtensionTypeBatchEncoder as ExtensionTypeBatchEncoder
 from tensorflow.python.extension.specs import ExtensionTypeSpec as ExtensionTypeSpec
 from tensorflow.python.plugins.file_systems import get_filesystem_options as get_filesystem_options
-from tensorflow.python.plugins.file_systems import register_filesystem_plugin as register_filesystem_plugin
+from tensorflow.python.plugins.file_systems import (
+    register_filesystem_plugin as register_filesystem_plugin,
+)
 from tensorflow.python.plugins.file_systems import set_filesystem_option as set_filesystem_option
 from tensorflow.python.ragged.dynamic_shape import DynamicRaggedShape as DynamicRaggedShape
 from tensorflow.python.ragged.row_partition import RowPartition as RowPartition

@@ -1,15 +1,13 @@
 // Loading a SavedModel's graph into a session.
-#include <algorithm>
 #include <cstdlib>
 
-#include "google/protobuf/any.upb.h"
 #include "tensorflow/c/basics/tensor.h"
 #include "tensorflow/c/graph/import.h"
+#include "tensorflow/c/session/meta_graph.h"
 #include "tensorflow/c/session/names.h"
 #include "tensorflow/c/session/session.h"
 #include "tensorflow/core/formats/graphs/node_order.h"
 #include "tensorflow/core/platform/staged_files.h"
-#include "tensorflow/core/protobuf/meta_graph.upb.h"
 #include "tensorflow/core/protobuf/saved_model.upb.h"
 #include "tensorflow/core/protobuf/saver.upb.h"
 
@@ -17,9 +15,6 @@ using namespace rillflow;
 using namespace rillflow::c;
 
 namespace {
-
-using MetaGraph = tensorflow_MetaGraphDef;
-using Names = std::vector<std::string_view>;
 
 bool IsModelIoAllowed(const TF_SessionOptions& options) {
   const char* text = std::getenv("RILLFLOW_ALLOW_MODEL_IO");
@@ -38,7 +33,7 @@ std::string ReadModel(const std::string& folder) {
         "Could not find SavedModel .pb or .pbtxt at supplied export directory path: ", folder);
 }
 
-MetaGraph* FindTagged(const tensorflow_SavedModel* model, std::span<const char* const> tags) {
+const MetaGraph* FindTagged(const tensorflow_SavedModel* model, std::span<const char* const> tags) {
   std::set<std::string_view> wanted;
   for (const char* tag : tags) wanted.insert(RequiredText(tag, "a tag"));
   std::vector<std::string> offered;
@@ -48,71 +43,15 @@ MetaGraph* FindTagged(const tensorflow_SavedModel* model, std::span<const char* 
                                     tensorflow_MetaGraphDef_MetaInfoDef_tags)) {
       own.insert(FromField(tag));
     }
-    if (own == wanted) return const_cast<MetaGraph*>(meta_graph);
+    if (own == wanted) return meta_graph;
     offered.push_back(StrCat("{ ", StrJoin(own, " "), " }"));
   }
   Throw(Code::kNotFound, "Could not find meta graph def matching supplied tags: { ",
         StrJoin(wanted, " "), " }. The model has ", StrJoin(offered));
 }
 
-// Null if there is none.
-const tensorflow_CollectionDef* Collection(const MetaGraph* meta_graph, std::string_view key) {
-  tensorflow_CollectionDef* found = nullptr;
-  tensorflow_MetaGraphDef_collection_def_get(meta_graph, ToField(key), &found);
-  return found;
-}
-
-Names OutputsOf(const tensorflow_SignatureDef* signature) {
-  Names names;
-  upb_StringView key;
-  const tensorflow_TensorInfo* info;
-  for (size_t at = kUpb_Map_Begin;
-       tensorflow_SignatureDef_outputs_next(signature, &key, &info, &at);) {
-    names.push_back(FromField(tensorflow_TensorInfo_name(info)));
-  }
-  return names;
-}
-
-Names Initializers(const MetaGraph* meta_graph) {
-  tensorflow_SignatureDef* signature;
-  if (tensorflow_MetaGraphDef_signature_def_get(meta_graph, ToField("__saved_model_init_op"),
-                                                &signature)) {
-    return OutputsOf(signature);
-  }
-  Names names;
-  for (const char* key : {"saved_model_main_op", "legacy_init_op"}) {
-    const tensorflow_CollectionDef* collection = Collection(meta_graph, key);
-    if (!collection || !names.empty()) continue;
-    for (upb_StringView name : Items(tensorflow_CollectionDef_node_list(collection),
-                                     tensorflow_CollectionDef_NodeList_value)) {
-      names.push_back(FromField(name));
-    }
-  }
-  return names;
-}
-
-std::vector<const tensorflow_AssetFileDef*> Assets(const MetaGraph* meta_graph,
-                                                   MessageArena& arena) {
-  const auto listed = Items(meta_graph, tensorflow_MetaGraphDef_asset_file_def);
-  std::vector<const tensorflow_AssetFileDef*> assets(listed.begin(), listed.end());
-  const tensorflow_CollectionDef* collection = Collection(meta_graph, "saved_model_assets");
-  if (!assets.empty() || !collection) return assets;
-  for (const google_protobuf_Any* packed : Items(tensorflow_CollectionDef_any_list(collection),
-                                                 tensorflow_CollectionDef_AnyList_value)) {
-    assets.push_back(RF_PARSE(AssetFileDef, FromField(google_protobuf_Any_value(packed)), arena));
-  }
-  return assets;
-}
-
 // A model may hold ops that we lack, as long as nothing that it offers needs them.
-void RequireImported(const MetaGraph* meta_graph, Names needed,
-                     const TF_ImportGraphDefResults& results) {
-  upb_StringView key;
-  const tensorflow_SignatureDef* signature;
-  for (size_t at = kUpb_Map_Begin;
-       tensorflow_MetaGraphDef_signature_def_next(meta_graph, &key, &signature, &at);) {
-    for (std::string_view name : OutputsOf(signature)) needed.push_back(name);
-  }
+void RequireImported(const Names& needed, const TF_ImportGraphDefResults& results) {
   for (std::string_view name : needed) {
     const auto found = results.skipped.find(InputName(name).node);
     if (found == results.skipped.end()) continue;
@@ -121,67 +60,66 @@ void RequireImported(const MetaGraph* meta_graph, Names needed,
   }
 }
 
-// The paths that the restoring and the initializing operations are fed.
-class Paths {
- public:
-  explicit Paths(TF_Session& session) : session_(session) {}
-
-  void Feed(std::string_view tensor, const std::string& path) {
-    feeds_[TensorNamed(*session_.graph, tensor)].reset(NewTensor(Tensor::String(path)));
+// The same goes for control flow that cannot be rewritten, such as that of an older model's
+// training. Then only the nodes that `needed` depend on are imported.
+void ImportModel(TF_Graph& graph, const MetaGraph* meta_graph, const Names& needed,
+                 const TF_ImportGraphDefOptions& options) {
+  const GraphProto* saved = tensorflow_MetaGraphDef_graph_def(meta_graph);
+  const std::string bytes = saved ? RF_SERIALIZE(GraphDef, saved) : "";
+  MessageArena arena;
+  try {
+    RequireImported(needed, Import(graph, RF_PARSE(GraphDef, bytes, arena), arena, options));
+  } catch (const Error& error) {
+    if (error.code() != Code::kUnimplemented) throw;
+    GraphProto* pruned = RF_PARSE(GraphDef, bytes, arena);
+    Prune(pruned, needed, arena);
+    RequireImported(needed, Import(graph, pruned, arena, options));
   }
+}
 
-  void Run(const Names& names, const TF_Buffer* run_options) const {
-    std::vector<TF_Output> inputs;
-    std::vector<TF_Tensor*> values;
-    std::vector<const TF_Operation*> targets;
-    for (const auto& [input, value] : feeds_) {
-      inputs.push_back(input);
-      values.push_back(value.get());
-    }
-    for (std::string_view name : names) targets.push_back(OperationNamed(*session_.graph, name));
-    if (!targets.empty())
-      session_.Run({inputs, {}, targets}, values.data(), {}, run_options, nullptr);
+// `paths` has what to feed, by the names of the tensors.
+void RunWithPaths(TF_Session& session, const Names& names,
+                  const std::map<std::string, std::string>& paths, const TF_Buffer* run_options) {
+  std::vector<TF_Output> inputs;
+  std::vector<std::unique_ptr<TF_Tensor>> owned;
+  std::vector<TF_Tensor*> values;
+  std::vector<const TF_Operation*> targets;
+  for (const auto& [tensor, path] : paths) {
+    inputs.push_back(TensorNamed(*session.graph, tensor));
+    values.push_back(owned.emplace_back(NewTensor(Tensor::String(path))).get());
   }
+  for (std::string_view name : names) targets.push_back(OperationNamed(*session.graph, name));
+  if (!targets.empty()) session.Run({inputs, {}, targets}, values.data(), {}, run_options, nullptr);
+}
 
- private:
-  TF_Session& session_;
-  std::map<TF_Output, std::unique_ptr<TF_Tensor>> feeds_;
-};
-
-void Load(TF_Session& session, MetaGraph* meta_graph, const std::string& folder, bool confines,
-          const TF_Buffer* run_options, MessageArena& arena) {
-  TF_ImportGraphDefOptions options{.checks_colocations = false, .skips_missing_ops = true};
-  if (confines)
-    options.confined_to = files::FileSystemFor(folder, files::Access::kRead).Resolve(folder);
-  GraphProto* proto = Allocated(tensorflow_MetaGraphDef_mutable_graph_def(meta_graph, arena.get()));
-  const TF_ImportGraphDefResults results = Import(*session.graph, proto, arena, options);
+void Load(TF_Session& session, const MetaGraph* meta_graph, const std::string& folder,
+          bool confines, const TF_Buffer* run_options) {
   const Names initializers = Initializers(meta_graph);
-  RequireImported(meta_graph, initializers, results);
-
-  Paths paths(session);
-  for (const tensorflow_AssetFileDef* asset : Assets(meta_graph, arena)) {
-    const std::string_view name = FromField(tensorflow_AssetFileDef_filename(asset));
+  Names needed = SignatureTensors(meta_graph), restorers;
+  needed.insert(needed.end(), initializers.begin(), initializers.end());
+  std::map<std::string, std::string> paths;
+  for (const auto& [tensor, name] : Assets(meta_graph)) {
     const std::string path = files::JoinPath(files::JoinPath(folder, "assets"), name);
     if (confines && !files::IsInside(folder, path)) {
       Throw(Code::kPermissionDenied, "the asset '", name, "' lies outside the model's folder, ",
             folder);
     }
-    const tensorflow_TensorInfo* info = tensorflow_AssetFileDef_tensor_info(asset);
-    paths.Feed(info ? FromField(tensorflow_TensorInfo_name(info)) : "", path);
+    paths[tensor] = path;
   }
   const std::string checkpoint = files::JoinPath(folder, "variables/variables");
   const tensorflow_SaverDef* saver = tensorflow_MetaGraphDef_saver_def(meta_graph);
-  const bool has_variables =
-      std::ranges::any_of(session.graph->operations, [](const auto& operation) {
-        return operation->type == "VarHandleOp" || UsesReference(operation->record);
-      });
-  if (saver && (has_variables || files::Exists(checkpoint + ".index"))) {
-    const Names restore = {FromField(tensorflow_SaverDef_restore_op_name(saver))};
-    RequireImported(meta_graph, restore, results);
-    paths.Feed(FromField(tensorflow_SaverDef_filename_tensor_name(saver)), checkpoint);
-    paths.Run(restore, run_options);
+  if (saver && (HasVariables(meta_graph) || files::Exists(checkpoint + ".index"))) {
+    needed.push_back(restorers.emplace_back(FromField(tensorflow_SaverDef_restore_op_name(saver))));
+    paths.emplace(FromField(tensorflow_SaverDef_filename_tensor_name(saver)), checkpoint);
   }
-  paths.Run(initializers, run_options);
+  for (const auto& [tensor, path] : paths) needed.push_back(tensor);
+
+  TF_ImportGraphDefOptions options{.checks_colocations = false, .skips_missing_ops = true};
+  if (confines)
+    options.confined_to = files::FileSystemFor(folder, files::Access::kRead).Resolve(folder);
+  ImportModel(*session.graph, meta_graph, needed, options);
+  RunWithPaths(session, restorers, paths, run_options);
+  RunWithPaths(session, initializers, paths, run_options);
 }
 
 }  // namespace
@@ -195,14 +133,12 @@ TF_Session* TF_LoadSessionFromSavedModel(const TF_SessionOptions* options,
                graph->operations.size(), " operations");
     const std::string bytes = ReadModel(std::string(RequiredText(folder, "the folder")));
     MessageArena arena;
-    MetaGraph* meta_graph =
+    const MetaGraph* meta_graph =
         FindTagged(RF_PARSE(SavedModel, bytes, arena), ArrayOf(tags, num_tags, "tags"));
-    // Loading may rewrite the message.
-    const std::string original = meta_graph_def ? RF_SERIALIZE(MetaGraphDef, meta_graph) : "";
     Transaction transaction(*graph);
     auto session = std::make_unique<TF_Session>(*graph, Required(options, "the options"));
-    Load(*session, meta_graph, folder, !IsModelIoAllowed(*options), run_options, arena);
-    if (meta_graph_def) FillBuffer(meta_graph_def, original);
+    Load(*session, meta_graph, folder, !IsModelIoAllowed(*options), run_options);
+    if (meta_graph_def) FillBuffer(meta_graph_def, RF_SERIALIZE(MetaGraphDef, meta_graph));
     transaction.Keep();
     return session.release();
   });

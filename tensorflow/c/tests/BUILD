@@ -20,6 +20,7 @@ tf_cc_test(
 
 # These need Python to write models, and call the C API through ctypes.
 tf_py_tests(
+    size = "medium",
     data = [
         "c_session.py",
         "//tensorflow:test_files",

@@ -39,7 +39,9 @@ def check(case):
     feeds = {x.name: value.numpy() for x, value in zip(traced.inputs, values)}
     for x, gradient in zip(traced.inputs, expected):
         if gradient is not None:
-            (found,) = session.run([session.gradient([y.name for y in traced.outputs], x.name)], feeds)
+            (found,) = session.run(
+                [session.gradient([y.name for y in traced.outputs], x.name)], feeds
+            )
             np.testing.assert_allclose(found, tf.convert_to_tensor(gradient), 1e-5, 1e-7)
 
 

@@ -14,6 +14,11 @@ OLDER = Path(tf.__file__).parent / "python/older_models/testdata"
 EXPECTED = json.loads((OLDER / "expected.json").read_text())
 
 
+def copy_of(name, folder):
+    """The test's files are links, which a model may not follow out of its folder."""
+    return shutil.copytree(OLDER / name, folder / "model", copy_function=shutil.copyfile)
+
+
 def save(folder, function, dtype=tf.string, **parts):
     model = tf.Module()
     for name, part in parts.items():
@@ -31,12 +36,19 @@ def test_a_frozen_graph_with_older_control_flow_runs():
 
 
 @pytest.mark.parametrize("name", ["references", "resources"])
-def test_an_older_model_serves_what_python_does(name):
-    features = {"x": {"float_list": {"value": [1, 2, 3]}}, "word": {"bytes_list": {"value": [b"b"]}}}
-    examples = np.array([tf.train.Example(features={"feature": features}).SerializeToString()], object)
-    signature = tf.saved_model.load(OLDER / name, ["serve"]).signatures["serving_default"]
-    inputs = dict.fromkeys(signature.structured_input_signature[1], examples)
-    found = Session(OLDER / name).serve(**inputs)
+def test_an_older_model_serves_what_python_does(name, tmp_path):
+    folder = copy_of(name, tmp_path)
+    features = {
+        "x": {"float_list": {"value": [1, 2, 3]}},
+        "word": {"bytes_list": {"value": [b"b"]}},
+    }
+    examples = np.array(
+        [tf.train.Example(features={"feature": features}).SerializeToString()], object
+    )
+    signature = tf.saved_model.load(folder, ["serve"]).signatures["serving_default"]
+    session = Session(folder)
+    inputs = dict.fromkeys(session.signatures["serving_default"].inputs, examples)
+    found = session.serve(**inputs)
     for key, expected in signature(**inputs).items():
         np.testing.assert_array_equal(found[key], expected)
 
@@ -45,7 +57,9 @@ def test_each_session_has_its_own_variables_and_tables(tmp_path):
     (tmp_path / "words").write_text("zero\none\ntwo\n")
     words = tf.lookup.TextFileInitializer(str(tmp_path / "words"), tf.string, -2, tf.int64, -1)
     table, total = tf.lookup.StaticHashTable(words, -1), tf.Variable(10, dtype=tf.int64)
-    folder = save(tmp_path / "model", lambda x: total.assign_add(table[x]), table=table, total=total)
+    folder = save(
+        tmp_path / "model", lambda x: total.assign_add(table[x]), table=table, total=total
+    )
     (tmp_path / "words").unlink()
     first, second = Session(folder), Session(folder)
     assert [first.serve(x=b"two")["y"] for _ in range(2)] == [12, 14]
@@ -88,7 +102,7 @@ def test_a_model_stays_confined_after_it_is_differentiated(tmp_path):
 
 
 def test_bad_models_are_refused(tmp_path):
-    folder = shutil.copytree(OLDER / "resources", tmp_path / "model", copy_function=shutil.copyfile)
+    folder = copy_of("resources", tmp_path)
     with pytest.raises(tf.errors.NotFoundError, match=r"tags: \{ other \}"):
         Session(folder, [b"other"])
     shutil.rmtree(folder / "variables")
@@ -96,6 +110,7 @@ def test_bad_models_are_refused(tmp_path):
         Session(folder)
     model = SavedModel.FromString((folder / "saved_model.pb").read_bytes())
     for meta_graph in model.meta_graphs:
+        meta_graph.ClearField("asset_file_def")
         meta_graph.asset_file_def.add(filename="../../secret")
     (folder / "saved_model.pb").write_bytes(model.SerializeToString())
     with pytest.raises(tf.errors.PermissionDeniedError, match="outside"):

@@ -58,9 +58,7 @@ def _wrap(op: Any) -> Callable[..., Any]:
     }
     attrs = [attr for attr in op.attr if attr.name not in implied]
     defaults = {
-        attr.name: _shown(attr.default_value)
-        for attr in attrs
-        if attr.HasField("default_value")
+        attr.name: _shown(attr.default_value) for attr in attrs if attr.HasField("default_value")
     }
     required = [each.name for each in (*op.input_arg, *attrs) if each.name not in defaults]
     names = {_python_name(name): name for name in (*required, *defaults)}

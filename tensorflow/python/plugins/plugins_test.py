@@ -84,7 +84,9 @@ def test_loading_fails_as_in_tensorflow(registered, tmp_path):
         with pytest.raises(FileNotFoundError):
             load(missing)
     with pytest.raises(tf.errors.NotFoundError, match="TF_InitPlugin"):
-        tf.experimental.register_filesystem_plugin(os.path.join(tf.sysconfig.get_lib(), "libtensorflow.so"))
+        tf.experimental.register_filesystem_plugin(
+            os.path.join(tf.sysconfig.get_lib(), "libtensorflow.so")
+        )
     with pytest.raises(tf.errors.AlreadyExistsError, match="box"):
         tf.experimental.register_filesystem_plugin(str(BOX))
 
