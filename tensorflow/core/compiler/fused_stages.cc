@@ -6,6 +6,7 @@
 #include "tensorflow/core/framework/element_types.h"
 #include "tensorflow/core/kernels/cpu/nn/softmax.h"
 #include "tensorflow/core/kernels/cpu/reduction/loops.h"
+#include "tensorflow/core/kernels/cpu/reduction/reduce.h"
 
 namespace rillflow {
 namespace {
@@ -86,6 +87,11 @@ Stage MachineCodeStage(std::shared_ptr<const machine_code::Kernel> kernel,
 }
 
 Stage RowReductionStage(Reducer reducer, DType dtype, Location operand, Location result) {
+  if (operand.width > kRowBlock) {
+    return [=](const Tile& tile) {
+      Reduce(reducer, dtype, tile.Start(operand), {tile.rows, operand.width}, tile.Start(result));
+    };
+  }
   return [=, kernel = FloatingReductionKernel(reducer, dtype)](const Tile& tile) {
     char* const results = tile.Start(result);
     kernel.from_elements.rows(tile.Start(operand), results, tile.rows, operand.width);

@@ -12,8 +12,6 @@
 namespace rillflow {
 namespace {
 
-static_assert(kLongestFusedRow <= kRowBlock, "a longer row is reduced in several passes");
-
 // Shorter runs are better copied.
 constexpr int64_t kLeastBand = machine_code::kLanes;
 
@@ -92,7 +90,7 @@ FusionRole SumOfList(const Node& node) {
 FusionRole OnRows(const Node& node, FusedWork work, int64_t rows) {
   const ValueInfo& input = node.inputs[0].info();
   const int64_t width = input.shape.num_elements() / rows;
-  if (!kFullFloats.contains(input.dtype) || width < 2 || width > kLongestFusedRow) return {};
+  if (!kFullFloats.contains(input.dtype) || width < 2 || !CanTile(rows, width)) return {};
   return {.kind = FusionRole::kComputes, .work = work, .rows = rows, .operands = {node.inputs[0]}};
 }
 
@@ -106,9 +104,10 @@ FusionRole Reduction(const Node& node, Reducer reducer, const AxisSet& axes) {
   const int64_t results = node.outputs[0].shape.num_elements();
   if (runs.back())
     return OnRows(node, {.kind = FusedWork::kRowReduction, .reducer = reducer}, results);
-  // Threads share columns by blocks of rows, so there must be several.
+  // Threads share columns by blocks of rows, so there must be several, and a tile has many rows.
   const int64_t rows = shape.num_elements() / results;
-  if (rows < 2 * kColumnBlock || (reducer != Reducer::kSum && reducer != Reducer::kMean)) return {};
+  if (rows < 2 * kColumnBlock || !CanTile(1, results)) return {};
+  if (reducer != Reducer::kSum && reducer != Reducer::kMean) return {};
   return OnRows(node, {.kind = FusedWork::kColumnReduction, .reducer = reducer}, rows);
 }
 

@@ -5,8 +5,8 @@
 
 namespace rillflow {
 
-// A tile holds whole rows, and must fit the cache.
-inline constexpr int64_t kLongestFusedRow = 4096;
+// A tile holds whole rows. They must fit the cache, and long ones must be enough for the threads.
+constexpr bool CanTile(int64_t rows, int64_t width) { return width <= (rows < 16 ? 4096 : 65536); }
 
 struct FusionRole {
   enum Kind {

@@ -168,7 +168,7 @@ class Scheduler {
     const Shape &from = operand.info().shape, &to = node.outputs[0].shape;
     const int64_t size = from.num_elements();
     if (size == to.num_elements()) return true;
-    return size == GroupOf(operand)->rows && to.num_elements() / size <= kLongestFusedRow &&
+    return size == GroupOf(operand)->rows && CanTile(size, to.num_elements() / size) &&
            Spread::Of(from, to).is_along_rows();
   }
 

@@ -2,6 +2,8 @@
 
 import itertools
 import re
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -75,13 +77,34 @@ def test_many_values_at_once(target):
     assert_compiles_to_the_same(function, *normal(*[[1001]] * 70))
 
 
+def test_a_process_that_may_not_make_code_still_fuses():
+    script = """
+import ctypes, sys
+import numpy as np
+import tensorflow as tf
+PR_SET_MDWE = 65
+if ctypes.CDLL(None).prctl(PR_SET_MDWE, *map(ctypes.c_long, [1, 0, 0, 0])) != 0:
+    sys.exit(77)
+x = np.arange(100, dtype=np.float32)
+function = tf.function(lambda x: x * x + 1)
+assert "fused{Mul AddV2}" in function.experimental_get_plan(x)
+np.testing.assert_array_equal(function(x), x * x + 1)
+"""
+    status = subprocess.run([sys.executable, "-c", script], check=False).returncode
+    if status == 77:
+        pytest.skip("this system cannot forbid executable memory")
+    assert status == 0
+
+
 def normalize(x, scale, shift):
     mean, variance = tf.nn.moments(x, [-1], keepdims=True)
     return (x - mean) * tf.math.rsqrt(variance + 1e-5) * scale + shift
 
 
 @pytest.mark.parametrize("dtype", [tf.float32, tf.float64])
-@pytest.mark.parametrize("shape", [(1, 9), (7, 2), (3, 67, 37), (300, 768), (131, 4096), (2, 4097)])
+@pytest.mark.parametrize(
+    "shape", [(1, 9), (7, 2), (3, 67, 37), (300, 768), (131, 4096), (2, 4097), (17, 9001)]
+)
 def test_rows_and_columns_with_their_gradients(target, shape, dtype):
     def function(*arguments):
         with tf.GradientTape() as tape:
@@ -207,11 +230,15 @@ def test_random_reads_and_writes_keep_their_order(seed):
 
 
 def test_one_variable_given_for_two():
-    state = variables(2, [9])
-    step = tf.function(adam).get_concrete_function(*normal([9]), *variables(3, [9]))
-    step(*normal([9]), state[0], state[1], state[1])
-    want = variables(2, [9])
-    adam(*normal([9]), want[0], want[1], want[1])
+    [x], scale = normal([64, 64]), tf.Variable(2 * tf.eye(64))
+
+    def function(*state):
+        adam(x @ scale, *state)
+
+    state, want = variables(2, [64, 64]), variables(2, [64, 64])
+    step = tf.function(function).get_concrete_function(*variables(3, [64, 64]))
+    step(state[0], state[1], state[1])
+    function(want[0], want[1], want[1])
     assert_same(state, want)
 
 
