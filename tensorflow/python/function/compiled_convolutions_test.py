@@ -267,3 +267,25 @@ def test_groups_give_up_values_that_are_needed_later():
         return network(x, lambda y: inner.append(y) or y), inner[0]
 
     check(both, normal(3, 105, 105, 3))
+
+
+@pytest.mark.parametrize("batch, height, width", [(1, 71, 83), (2, 9, 700), (1, 400, 15)])
+@pytest.mark.parametrize("first_size, first_stride", [(1, 1), (3, 2)])
+@pytest.mark.parametrize(
+    "size, stride, padding",
+    [(3, 1, "SAME"), (3, 2, "VALID"), (5, 2, "SAME"), (3, 1, [[0, 0], [2, 2], [0, 1], [0, 0]])],
+)
+def test_a_depthwise_layer_takes_its_input_by_strips(
+    batch, height, width, first_size, first_stride, size, stride, padding
+):
+    first, second, bias = weights(first_size, 2, 3, 36), weights(size, 3, 36, 1), weights(36)
+
+    def both(x):
+        y = tf.nn.relu6(tf.nn.conv2d(x, first, first_stride, "SAME") + bias)
+        return y, tf.nn.depthwise_conv2d(y, second, [1, stride, stride, 1], padding) * bias
+
+    x = normal(batch, height * first_stride, width * first_stride, 3)
+    other = normal(*both(x)[1].shape)
+    ops = check(lambda x, other: both(x)[1] + other, x, other)
+    assert ops == ["_ConvolveAndDepthwiseConvolve"]
+    assert check(both, x) == ["_Convolve", "_DepthwiseConvolve"]

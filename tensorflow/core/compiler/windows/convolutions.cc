@@ -1,6 +1,7 @@
 // Turns each convolution, with the padding before it and its tail, into one layer.
 
 #include <algorithm>
+#include <optional>
 
 #include "tensorflow/core/compiler/windows/layer.h"
 #include "tensorflow/core/compiler/windows/patterns.h"
@@ -60,12 +61,13 @@ void RewriteLayer(Rewriter& rewriter, const Node& node, std::unordered_set<const
   if (IsWorthPacking(layer) && is_steady(filter) && std::ranges::all_of(tail.operands, is_steady)) {
     packed = filter;
   }
+  const bool is_only_reader = rewriter.OnlyUser(input) && rewriter.OnlyUser(node.inputs[0]);
   rewriter.Replace(*tail.last, [=, &rewriter] {
     LayerOperands operands = {rewriter.Now(input), rewriter.Now(filter)};
     if (packed || !tail.steps.empty()) PrepareWeights(rewriter, layer, tail, packed, operands);
     if (tail.residual) operands.residual = rewriter.Now(*tail.residual);
     // Nothing reads a batch normalization's other outputs.
-    return Values(tail.last->outputs.size(), ApplyLayer(layer, operands));
+    return Values(tail.last->outputs.size(), ApplyLayer(layer, operands, is_only_reader));
   });
 }
 

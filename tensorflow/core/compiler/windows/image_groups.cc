@@ -108,7 +108,8 @@ bool HoldsImages(const Node& node, int input) {
 // Traces the nodes for one group of images, and applies that to the batch.
 Values ApplyByImages(Rewriter& rewriter, const std::vector<const Node*>& nodes, int64_t group) {
   const int64_t images = nodes[0]->outputs[0].shape[0] % group == 0 ? group : kUnknownDim;
- Values arguments; Dims split;
+  Values arguments;
+  Dims split;
   Ref<Function> body;
   {
     const auto tracer = MakeRef<Tracer>(MakeRef<Graph>("image_group"));
@@ -126,8 +127,7 @@ Values ApplyByImages(Rewriter& rewriter, const std::vector<const Node*>& nodes, 
           value = Constant(*input.info().constant());
         } else if (!value) {
           if (holds_images) split.push_back(arguments.size());
-          const Shape shape =
-              holds_images ? WithBatch(ShapeOf(input), images) : ShapeOf(input);
+          const Shape shape = holds_images ? WithBatch(ShapeOf(input), images) : ShapeOf(input);
           value = tracer->AddInput(TensorType{input.info().dtype, shape});
           arguments.push_back(rewriter.Now(input));
         }

@@ -36,7 +36,8 @@ struct LayerOperands {
 // Puts a filter in the form that the GEMM engine reads fastest.
 Value PackFilter(const Layer& layer, const Value& filter);
 
-Value ApplyLayer(const Layer& layer, const LayerOperands& operands);
+// If nothing else reads the input, the layer that makes it may become part of this one.
+Value ApplyLayer(const Layer& layer, const LayerOperands& operands, bool is_only_reader = false);
 
 // Whether the node is a layer that spends little on its filter. It takes any number of images.
 bool IsLightLayer(const Node& node);

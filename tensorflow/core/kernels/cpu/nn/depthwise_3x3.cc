@@ -1,5 +1,7 @@
 #include "tensorflow/core/kernels/cpu/nn/depthwise_3x3.h"
 
+#include <vector>
+
 #include "tensorflow/core/platform/thread_pool.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -82,7 +84,9 @@ bool Convolve(const Windows& windows, const float* input, const float* filter, f
   const int64_t channels = windows.channels;
   if (channels < kLanes) return false;
   const int64_t input_row = across.input * channels, output_row = across.output * channels;
-  const std::vector<float> zeros(input_row);
+  const bool has_border =
+      down.pad_before > 0 || (down.output - 1) * down.stride + 3 - down.pad_before > down.input;
+  const std::vector<float> zeros(has_border ? input_row : 0);
   const auto convolve_rows = [&](int64_t row, int64_t end) HWY_ATTR {
     for (; row < end; ++row) {
       const float* image = input + row / down.output * down.input * input_row;
