@@ -1,8 +1,21 @@
-exports_files(["pyproject.toml"])
+exports_files([
+    "LICENSE",
+    "pyproject.toml",
+])
 
 # What the wheel's metadata is made from.
 filegroup(
     name = "project_metadata",
-    srcs = ["pyproject.toml"] + glob(["README*"]),
+    srcs = [
+        "LICENSE",
+        "README.md",
+        "pyproject.toml",
+    ],
     visibility = ["//tensorflow/tools/pip_package:__pkg__"],
+)
+
+filegroup(
+    name = "pages",
+    srcs = glob(["*.md"]),
+    visibility = ["//docs:__pkg__"],
 )

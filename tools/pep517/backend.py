@@ -21,7 +21,7 @@ _WHEEL_PACKAGE = "tensorflow/tools/pip_package"
 
 # What a source distribution holds, as patterns in the repository's root.
 _SOURCES = (
-    *(".bazelrc", ".clang-format", "*.md", "BUILD", "LICENSE", "MODULE.bazel", "pyproject.toml"),
+    *(".bazel*", ".clang-*", "*.md", "BUILD", "LICENSE", "MODULE.bazel", "pyproject.toml"),
     *("ci", "docs", "tensorflow", "third_party", "tools"),
 )
 
@@ -69,7 +69,7 @@ def build_wheel(
 def write_sdist(repository: Path, directory: Path) -> str:
     """Packs the sources of `repository` in `directory`, and returns the archive's name."""
     project = tomllib.loads((repository / "pyproject.toml").read_text())
-    metadata = StandardMetadata.from_pyproject(project, repository, metadata_version="2.2")
+    metadata = StandardMetadata.from_pyproject(project, repository, metadata_version="2.4")
     stem = f"{metadata.canonical_name}-{metadata.version}"
 
     def anonymous(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:

@@ -1,13 +1,20 @@
 load("@rules_python//python:defs.bzl", "py_binary")
+load("//third_party:licenses.bzl", "bundled_licenses")
 load("//tools/build:rules.bzl", "GCC", "pytest_test")
+
+bundled_licenses(
+    name = "licenses",
+    target = "//tensorflow:libtensorflow.so",
+)
 
 genrule(
     name = "libtensorflow",
     srcs = [
         "tensorflow.pc",
+        ":licenses",
+        "//:LICENSE",
         "//tensorflow:libtensorflow.so",
         "//tensorflow/c:header_files",
-        "//third_party:licenses",
     ],
     outs = ["libtensorflow.tar.gz"],
     cmd = "$(location :build_tarball) $@ $(location @compiler//:bin/patchelf) " +
@@ -35,6 +42,7 @@ pytest_test(
         "//tensorflow/examples/c_programs:train.c",
     ],
     env = {"CC": GCC},
+    tags = ["packaging"],
     target_compatible_with = select({
         "//tools/build:asan": ["@platforms//:incompatible"],
         "//tools/build:tsan": ["@platforms//:incompatible"],

@@ -24,8 +24,8 @@ _OTHER_NAMES = (
 
 
 def _place_of(source: str) -> str:
-    if "/licenses/" in source:
-        return "share/licenses/rillflow/" + source.split("/licenses/", 1)[1]
+    if "/licenses/" in source or source == "LICENSE":
+        return "share/licenses/rillflow/" + source.split("/licenses/", 1)[-1]
     folder = {".h": "include", ".pc": "lib/pkgconfig", ".so": "lib"}[Path(source).suffix]
     return f"{folder}/{source if folder == 'include' else Path(source).name}"
 

@@ -33,6 +33,11 @@ def compile_c(root, *arguments, **options):
     subprocess.run(command, check=True, **options)
 
 
+def test_holds_the_licences_of_the_library_and_not_of_the_extension(root):
+    licensed = {path.name for path in (root / "share/licenses/rillflow").iterdir()}
+    assert {"LICENSE", "eigen", "libhwy"} <= licensed and "pybind11" not in licensed
+
+
 def test_each_header_is_c99_by_itself(root):
     for header in root.rglob("*.h"):
         source = f'#include "{header.relative_to(root / "include")}"\nint unused;\n'

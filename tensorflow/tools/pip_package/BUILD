@@ -1,13 +1,19 @@
 load("@rules_python//python:defs.bzl", "py_binary")
+load("//third_party:licenses.bzl", "bundled_licenses")
 load("//tools/build:rules.bzl", "GCC", "pytest_test")
 load(":wheel.bzl", "wheel")
 
 exports_files(["native_libraries.py"])
 
+bundled_licenses(
+    name = "licenses",
+    target = "//tensorflow:tensorflow_py",
+)
+
 wheel(
     name = "wheel",
     metadata = "//:project_metadata",
-    notices = ["//third_party:licenses"],
+    notices = [":licenses"],
     package = "//tensorflow:tensorflow_py",
     visibility = ["//visibility:public"],
 )
@@ -29,6 +35,7 @@ pytest_test(
         "//tensorflow/examples/plugins:scale_op.c",
     ],
     env = {"CC": GCC},
+    tags = ["packaging"],
     target_compatible_with = select({
         "//tools/build:asan": ["@platforms//:incompatible"],
         "//tools/build:tsan": ["@platforms//:incompatible"],

@@ -46,7 +46,8 @@ def main(manifest_path: str, wheel_house: str) -> None:
         bundler = Bundler(root / f"{metadata.name}.libs", manifest["patchelf"], manifest["strip"])
         bundler.make_self_contained(sorted([*root.rglob("*.so"), *root.rglob("*.so.2")]))
         information = root / f"{metadata.name}-{metadata.version}.dist-info"
-        _copy(manifest["notices"], information / "licenses")
+        own = {str(path): str(path) for path in metadata.license_files or []}
+        _copy(manifest["notices"] | own, information / "licenses")
         _write_metadata(metadata, information)
         subprocess.run(
             [sys.executable, "-m", "wheel", "pack", "--dest-dir", wheel_house, scratch],

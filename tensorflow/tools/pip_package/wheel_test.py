@@ -8,6 +8,16 @@ import pytest
 
 (WHEEL,) = Path("tensorflow/tools/pip_package/wheel_house").resolve().glob("*.whl")
 
+# The bundled libraries that are not named as their package is.
+PACKAGE_OF = {
+    "libgcc_s": "gcc-libs",
+    "libgif": "giflib",
+    "libjpeg": "libjpeg-turbo",
+    "libjxl_cms": "libjxl",
+    "libre2": "re2",
+    **dict.fromkeys(["libsharpyuv", "libwebp", "libwebpdemux"], "libwebp-base"),
+}
+
 
 def run_python(*arguments, **options):
     command = [sys.executable, *map(str, arguments)]
@@ -27,8 +37,18 @@ def test_holds_the_package_and_no_tests():
     names = zipfile.ZipFile(WHEEL).namelist()
     assert {"tensorflow/py.typed", "tensorflow/libtensorflow.so"} <= set(names)
     assert [name for name in names if name.endswith("_test.py") or "/testing/" in name] == []
-    licensed = {name.split("/")[2] for name in names if ".dist-info/licenses/" in name}
-    assert {"libhwy", "libprotobuf", "libstdc++", "pybind11", "re2"} <= licensed
+
+
+def test_holds_the_licence_of_all_that_it_bundles(installed):
+    (information,) = installed.glob("*.dist-info")
+    assert "\nLicense-Expression: Apache-2.0\n" in (information / "METADATA").read_text()
+    licensed = {path.name for path in (information / "licenses").iterdir()}
+    assert {"LICENSE", "eigen", "libprotobuf", "libstdc++", "pybind11", "zlib"} <= licensed
+    assert "gtest" not in licensed
+    # Bazel does not see the libraries that others load, so each file is looked at too.
+    for library in (installed / "rillflow.libs").iterdir():
+        name = library.name.partition("-rillflow")[0]
+        assert PACKAGE_OF.get(name, name) in licensed
 
 
 def test_is_small():
