@@ -1,4 +1,4 @@
-"""Checks formatting, lint and types with the pinned ruff, mypy, clang-format and buildifier."""
+"""Checks formatting, lint and types with the pinned tools, and the repository as a whole."""
 
 from __future__ import annotations
 
@@ -10,10 +10,12 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from tools.checks import results
+from tools.checks import build_graph, results, tree
 from tools.toolchain import cache, environments, pypi
 
-_PYTHON_SCRIPTS = ("tools/bazel", "tools/lint", "tools/update_locks")
+_PYTHON_SCRIPTS = [
+    f"tools/{name}" for name in ("bazel", "lint", "stamp_version", "tidy", "update_locks")
+]
 
 
 def is_python(path: str) -> bool:
@@ -37,6 +39,11 @@ def is_starlark(path: str) -> bool:
     return path.endswith((".bzl", ".bazel", ".BUILD.tpl")) or PurePath(path).name == "BUILD"
 
 
+def is_shell(path: str) -> bool:
+    """Returns whether shellcheck reads this file."""
+    return path.endswith(".sh") or path == ".ci/run" or path.startswith("ci/official/envs/")
+
+
 class Check(NamedTuple):
     """One tool: the files that it reads, and its command to check them and to mend them."""
 
@@ -51,6 +58,7 @@ def _checks() -> tuple[list[Check], dict[str, str]]:
     python = environments.ensure_python() / "bin" / "python3"
     packages = pypi.ensure_folder("lint", python, str(python))
     formatters = environments.ensure_conda("formatters") / "bin"
+    shellcheck = environments.ensure_conda("shellcheck") / "bin" / "shellcheck"
     ruff = packages / "bin" / "ruff"
     clang_format, buildifier = formatters / "clang-format", formatters / "buildifier"
     # Errors in a module that is only imported belong to the run that names that module.
@@ -66,12 +74,15 @@ def _checks() -> tuple[list[Check], dict[str, str]]:
             [buildifier, "-mode=check", "-lint=warn"],
             [buildifier, "-lint=fix"],
         ),
+        Check("shellcheck", is_shell, [shellcheck, "--shell=bash", "--external-sources"], None),
     ]
     return checks, {**os.environ, "PYTHONPATH": str(packages)}
 
 
 def _holds_sources(folder: Path) -> bool:
-    return not folder.name.startswith((".", "__")) and not (folder / "pyvenv.cfg").exists()
+    is_hidden = folder.name.startswith((".", "__")) and folder.name != ".ci"
+    is_output = folder == cache.REPOSITORY / "dist" or (folder / "pyvenv.cfg").exists()
+    return not is_hidden and not is_output
 
 
 def source_files(repository: Path, paths: Iterable[Path]) -> list[str]:
@@ -106,6 +117,26 @@ def _run(paths: Sequence[Path], fix: bool) -> dict[str, bool]:
     return outcomes
 
 
+def _check_tree() -> dict[str, bool]:
+    """Returns, for each check of the whole repository, whether it passed."""
+    files = source_files(cache.REPOSITORY, [cache.REPOSITORY])
+    found = {
+        "case of names": tree.case_clashes(files),
+        "files in targets": tree.files_without_target(files, build_graph.owners()),
+    }
+    for name, complaints in found.items():
+        print(*complaints, f"{name}: {'FAILED' if complaints else 'ok'}", sep="\n", flush=True)
+    return {name: not complaints for name, complaints in found.items()}
+
+
+def check_paths(parser: argparse.ArgumentParser, paths: Sequence[Path]) -> None:
+    """Exits with the usage unless `paths` exist in the repository."""
+    if missing := [str(path) for path in paths if not path.exists()]:
+        parser.error(f"no such file or folder: {', '.join(missing)}")
+    if not all(path.resolve().is_relative_to(cache.REPOSITORY) for path in paths):
+        parser.error(f"the paths must lie in {cache.REPOSITORY}")
+
+
 def main() -> None:
     """Runs the checks as the command line asks, and exits with 1 if any fails."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -113,12 +144,11 @@ def main() -> None:
     parser.add_argument("--fix", action="store_true", help="first mend what the tools can")
     parser.add_argument("--report", type=Path, help="write the outcomes to this JUnit XML file")
     options = parser.parse_args()
-    if missing := [str(path) for path in options.paths if not path.exists()]:
-        parser.error(f"no such file or folder: {', '.join(missing)}")
-    if not all(path.resolve().is_relative_to(cache.REPOSITORY) for path in options.paths):
-        parser.error(f"the paths must lie in {cache.REPOSITORY}")
+    check_paths(parser, options.paths)
     try:
         outcomes = _run(options.paths or [cache.REPOSITORY], options.fix)
+        if not options.paths:
+            outcomes |= _check_tree()
     except cache.SetupError as error:
         sys.exit(f"rillflow: {error}")
     if options.report:

@@ -7,6 +7,7 @@ SELECTORS = {
     "mypy": lint.is_typed_python,
     "clang-format": lint.is_c_family,
     "buildifier": lint.is_starlark,
+    "shellcheck": lint.is_shell,
 }
 
 
@@ -20,6 +21,8 @@ SELECTORS = {
         ("tensorflow/core/tensor.h", {"clang-format"}),
         ("tensorflow/BUILD", {"buildifier"}),
         ("third_party/python.BUILD.tpl", {"buildifier"}),
+        ("ci/official/wheel.sh", {"shellcheck"}),
+        (".ci/run", {"shellcheck"}),
         ("README.md", set()),
     ],
 )

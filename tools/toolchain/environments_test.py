@@ -35,6 +35,12 @@ def test_python_locks_hash_every_requirement(version):
     assert f"python-{version}" in SPECS
 
 
+def test_every_lock_has_the_pins_that_update_locks_makes_it_from():
+    assert {lock.stem for lock in conda.LOCKS.glob("*.lock")} == set(SPECS)
+    locked = {lock.name.partition("_lock")[0] for lock in pypi.LOCKS.glob("*.txt")}
+    assert locked == {source.stem for source in pypi.LOCKS.glob("*.in")}
+
+
 def test_no_lock_names_a_host():
     locks = [*conda.LOCKS.glob("*.lock"), *pypi.LOCKS.glob("*lock*")]
     assert locks

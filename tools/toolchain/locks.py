@@ -32,7 +32,7 @@ def _update_python(upgrade: bool) -> None:
     for version in versions:
         lock = environments.requirements_lock(version)
         _lock_requirements(uv, "requirements.in", lock, version, upgrade)
-    for name in ("bootstrap", "lint", "mpi", "resolver"):
+    for name in sorted({source.stem for source in pypi.LOCKS.glob("*.in")} - {"requirements"}):
         _lock_requirements(uv, f"{name}.in", pypi.LOCKS / f"{name}_lock.txt", versions[0], upgrade)
 
 
