@@ -1,3 +1,4 @@
+load("@rules_python//python:defs.bzl", "py_library")
 load(":rules.bzl", "tf_cc_library")
 
 package(default_visibility = ["//visibility:public"])
@@ -6,6 +7,26 @@ exports_files([
     "exports.lds",
     "pytest_main.py",
 ])
+
+config_setting(
+    name = "wheel",
+    define_values = {"wheel": "true"},
+)
+
+# What tests and programs import as `tensorflow`.
+alias(
+    name = "package",
+    actual = select({
+        ":wheel": ":installed_wheel",
+        "//conditions:default": "//tensorflow:tensorflow_py",
+    }),
+)
+
+py_library(
+    name = "installed_wheel",
+    srcs = ["installed_wheel/sitecustomize.py"],
+    imports = ["installed_wheel"],
+)
 
 tf_cc_library(
     name = "exception_state_owner",

@@ -8,7 +8,7 @@ load(":shared_libraries.bzl", "tf_core_client")
 # For tests that compile as a user would.
 GCC = LIB + "/../bin/x86_64-conda-linux-gnu-gcc"
 
-_PACKAGE = "//tensorflow:tensorflow_py"
+_PACKAGE = "//tools/build:package"
 _TEST_SUPPORT = "//tensorflow:testing_py"
 
 # The interpreter is not instrumented, so pytest_main.py restarts it with these libraries loaded.

@@ -1,0 +1,1 @@
+"""What a release needs beside the scripts in ci/official."""
