@@ -1,5 +1,6 @@
-"""Loops over tiny tensors run as small programs, which must give the bits that eager mode gives."""
+"""Loops over tiny tensors run as small programs, which keep the bits that eager mode gives."""
 
+import signal
 import threading
 
 import numpy as np
@@ -27,7 +28,7 @@ OPERATIONS = [
     lambda x, y, t: tf.concat([x[1:], y[:1]], 0) if x.ndim else x,
     lambda x, y, t: tf.stack([row * 0.5 for row in tf.unstack(x)]) if x.ndim else x,
     lambda x, y, t: y * 0.5 + x[t % x.shape[0]] * 0.5 if x.ndim else x,
-    lambda x, y, t: tf.tanh(tf.matmul(x, y, transpose_b=True) @ x) if x.ndim == 2 else x,
+    lambda x, y, t: tf.nn.softmax(x) if x.ndim else x,
     lambda x, y, t: tf.cast(tf.cast(x, tf.float16) * 0.5, x.dtype),
     lambda x, y, t: tf.cond(t > 4, lambda: x * 0.5, lambda: tf.tanh(y)),
     lambda x, y, t: tf.cond(tf.reduce_sum(x) > 0, lambda: x - tf.reduce_sum(y), lambda: x),
@@ -86,6 +87,38 @@ def test_every_turn_is_made_once(turns, target):
     assert "_SmallStatelessWhile" in count.experimental_get_plan(*arguments)
 
 
+@pytest.mark.parametrize("function", [tf.sin, tf.cos, tf.tan])
+@pytest.mark.parametrize("last", [3.0, 4e4, 1e30, np.inf, np.nan])
+def test_circular_functions_of_any_argument(function, last):
+    def run(x):
+        total = tf.zeros_like(x)
+        for _ in tf.range(40):
+            total += function(x)
+            x *= 1.01
+        return total
+
+    x = tf.constant([0.0, -1.0, last])
+    np.testing.assert_array_equal(tf.function(run)(x), run(x))
+
+
+@pytest.mark.parametrize("flips", [(False, False), (True, False), (False, True), (True, True)])
+@pytest.mark.parametrize("sizes", [(1, 4), (2, 3), (4, 4), (5, 6)])
+def test_matrix_products(sizes, flips, target):
+    random = np.random.default_rng(0)
+    x, w = random.normal(size=sizes), random.normal(size=(sizes[1],) * 2) / 4
+
+    @tf.function
+    def run(x, w):
+        for _ in tf.range(21):
+            x = tf.matmul(tf.transpose(x) if flips[0] else x, w, *flips) * 0.5 + 1
+        return x
+
+    got = run(x.astype(np.float32), w.astype(np.float32))
+    for _ in range(21):
+        x = x @ (w.T if flips[1] else w) * 0.5 + 1
+    np.testing.assert_allclose(got, x, atol=1e-5)
+
+
 @pytest.mark.parametrize("dtype", [tf.int32, tf.int64])
 def test_branches_on_integers(dtype):
     @tf.function
@@ -128,6 +161,30 @@ def test_a_loop_sees_what_another_thread_writes():
     timer.start()
     assert wait(tf.constant(0.0)) >= 0
     timer.join()
+
+
+@pytest.mark.parametrize(
+    ("shape", "turns", "step"), [([4], 2**31 - 1, "_Small"), ([2048, 1024], 9000, "_Scan")]
+)
+def test_a_signal_stops_a_long_loop(shape, turns, step):
+    finished = tf.Variable(0.0)
+
+    @tf.function
+    def run(x):
+        for _ in tf.range(turns):
+            x = tf.tanh(x + 1)
+        finished.assign(tf.reduce_max(x))
+
+    x = tf.zeros(shape)
+    assert step in run.experimental_get_plan(x)
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.2)
+            run(x)
+    finally:
+        signal.signal(signal.SIGALRM, previous)
+    assert finished.numpy() == 0
 
 
 def test_scans_of_tiny_rows():

@@ -12,7 +12,7 @@ namespace {
 
 // In steps of a rehearsal, which take a fraction of a microsecond: what a function starts with, and
 // what each of its loops adds.
-constexpr int64_t kFirstBudget = 100'000, kBudgetPerLoop = 10'000;
+constexpr int64_t kFirstBudget = 400'000, kBudgetPerLoop = 40'000;
 
 class Lowering {
  public:

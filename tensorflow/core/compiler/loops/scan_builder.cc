@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tensorflow/core/compiler/loops/batch_parts.h"
+#include "tensorflow/core/compiler/loops/small_program.h"
 #include "tensorflow/core/compiler/loops/turn_product.h"
 
 namespace rillflow::loops {
@@ -105,7 +106,12 @@ void ScanBuilder::Finish() {
   std::unordered_map<const Node*, Output> packed;
   for (int i = 0, size = graph->size(); i < size; ++i) {
     const Node& node = graph->node(i);
-    if (!CanUsePackedWeights(node)) continue;
+    // A small program computes the tiniest products itself.
+    if (!CanUsePackedWeights(node) ||
+        node.inputs[0].info().shape.num_elements() * node.outputs[0].shape[1] <=
+            kMostSmallMultiplications) {
+      continue;
+    }
     if (const Value weights = WholeOf(Value(graph, node.inputs[1]))) {
       packed[&node] = Whole(PackWeights(outer_, node, weights)).output();
     }

@@ -4,6 +4,8 @@
 #include <array>
 #include <map>
 
+#include "tensorflow/core/compiler/rewriting.h"
+
 namespace rillflow::loops {
 namespace {
 
@@ -15,7 +17,7 @@ using Step = SmallProgram::Step;
 
 std::optional<Operation> OperationOf(const Step& step, bool may_stop) {
   if (step.kind != Step::kLoop || !machine_code::IsAvailable()) return std::nullopt;
-  return machine_code::FindOperation(*step.node, step.loop);
+  return machine_code::FindOperation(*step.node, step.loop, may_stop);
 }
 
 // A register holds a cell's elements side by side. Or, with `is_apart`, each element fills a
@@ -43,7 +45,9 @@ class CodeWriter {
       }
     }
     for (int k = 0; step.kind != Step::kMoves && k < RegistersOf(step.outputs[0]); ++k) {
-      values[{step.outputs[0], k}] = step.kind == Step::kLoop ? Apply(step, k) : Reduce(step, k);
+      values[{step.outputs[0], k}] = step.kind == Step::kLoop        ? Apply(step, k)
+                                     : step.kind == Step::kReduction ? Reduce(step, k)
+                                                                     : Multiply(step, k);
     }
   }
 
@@ -71,6 +75,26 @@ class CodeWriter {
     return operand;
   }
 
+  int Number(DType dtype, double value) {
+    const auto [entry, is_new] = numbers_.try_emplace({dtype, value});
+    if (is_new) entry->second = program_.AddConstant(Tensor::Scalar(dtype, value));
+    return ValueOf({entry->second});
+  }
+
+  int Multiply(const Step& step, int element) {
+    const bool flips_a = AttrOf(*step.node, "transpose_a").as_bool();
+    const bool flips_b = AttrOf(*step.node, "transpose_b").as_bool();
+    const int rows = step.node->outputs[0].shape[0], columns = step.node->outputs[0].shape[1];
+    const int depth = step.length, i = element / columns, j = element % columns;
+    int sum = Number(DType::kFloat32, 0);
+    for (int k = 0; k < depth; ++k) {
+      const int a = ValueOf({step.inputs[0], flips_a ? k * rows + i : i * depth + k});
+      const int b = ValueOf({step.inputs[1], flips_b ? j * depth + k : k * columns + j});
+      sum = builder.MultiplyAdd(a, b, sum);
+    }
+    return sum;
+  }
+
   int Apply(const Step& step, int element) {
     std::vector<int> inputs;
     for (int cell : step.inputs) inputs.push_back(ValueOf({cell, element % RegistersOf(cell)}));
@@ -94,27 +118,31 @@ class CodeWriter {
                                           : builder.Apply({formula, dtype}, std::array{a, b});
     };
     auto pair = [&](int k) { return combine(lane(k), lane(k + kLanes / 2)); };
-    auto number = [&](double value) {
-      return ValueOf({program_.AddConstant(Tensor::Scalar(dtype, value))});
-    };
     int result = combine(combine(pair(0), pair(3)), combine(pair(1), pair(2)));
     // A sum starts from zero, and so is never -0.
-    if (formula == kAdd) result = combine(result, number(0));
+    if (formula == kAdd) result = combine(result, Number(dtype, 0));
     if (step.reducer != Reducer::kMean) return result;
-    return builder.Apply({kDiv, dtype}, std::array{result, number(step.length)});
+    return builder.Apply({kDiv, dtype}, std::array{result, Number(dtype, step.length)});
   }
 
   SmallProgram& program_;
   const bool is_apart_;
   Step step_{Step::kCode};
+  // The cells of constants.
+  std::map<std::pair<DType, double>, int> numbers_;
 };
+
+bool NeedsElementsApart(std::span<const Step> steps) {
+  return std::ranges::count(steps, Step::kLoop, &Step::kind) < steps.size();
+}
 
 bool CanSprint(const SmallProgram& program, const Step& step) {
   const DType dtype = program.cells[step.outputs[0]].dtype;
   if (step.kind == Step::kReduction) {
     return step.length <= kLanes && (step.reducer != Reducer::kMean || dtype == DType::kFloat32);
   }
-  return step.kind == Step::kMoves || OperationOf(step, /*may_stop=*/true);
+  return step.kind == Step::kMoves || step.kind == Step::kProduct ||
+         OperationOf(step, /*may_stop=*/true);
 }
 
 }  // namespace
@@ -122,7 +150,7 @@ bool CanSprint(const SmallProgram& program, const Step& step) {
 bool HasCode(const Step& step) { return OperationOf(step, /*may_stop=*/false).has_value(); }
 
 Step JoinSteps(SmallProgram& program, std::span<const Step> steps, std::span<const int> stored) {
-  CodeWriter writer(program, /*is_apart=*/false);
+  CodeWriter writer(program, NeedsElementsApart(steps));
   for (const Step& step : steps) writer.Write(step);
   for (int cell : stored) writer.Store(cell);
   return writer.Finish();
@@ -132,18 +160,19 @@ void AddSprint(SmallProgram& program, std::span<const Step> steps) {
   // Several turns share a row, since a trip through memory would be a tenth of a short one.
   constexpr int kOpsPerRow = 64, kMostTurns = 8, kMostOps = 400;
   const int carried = program.form.carried;
-  auto fits_lanes = [&](int cell) {
+  const bool is_apart = NeedsElementsApart(steps);
+  auto fits = [&](int cell) {
     return (DType::kFloat32 | DType::kInt32 | DType::kBool).contains(program.cells[cell].dtype) &&
-           program.cells[cell].size() <= kLanes;
+           (is_apart || program.cells[cell].size() <= kLanes);
   };
-  if (!machine_code::IsAvailable() || !std::ranges::all_of(program.outputs, fits_lanes)) return;
-  CodeWriter writer(program, std::ranges::count(steps, Step::kLoop, &Step::kind) < steps.size());
+  if (!machine_code::IsAvailable() || !std::ranges::all_of(program.outputs, fits)) return;
+  CodeWriter writer(program, is_apart);
   int ops = 1;
+  for (int i = 0; i < carried; ++i) ops += writer.RegistersOf(i);
   for (const Step& step : steps) {
-    if (!CanSprint(program, step) || !std::ranges::all_of(step.outputs, fits_lanes) ||
-        !fits_lanes(step.kind == Step::kMoves ? step.moves[0].from.cell : step.inputs[0])) {
-      return;
-    }
+    if (!CanSprint(program, step) || !std::ranges::all_of(step.outputs, fits)) return;
+    // In a vector, this would take one instruction for many elements.
+    if (step.kind == Step::kLoop && program.cells[step.outputs[0]].size() > kLanes) return;
     ops += writer.RegistersOf(step.outputs[0]);
   }
   if (ops > kMostOps) return;

@@ -7,7 +7,8 @@ namespace rillflow::loops {
 
 bool HasCode(const SmallProgram::Step& step);
 
-// One step that does the work of several that have code, and stores the results in these cells.
+// One step that does the work of a product, or of several steps that have code, and stores the
+// results in these cells.
 SmallProgram::Step JoinSteps(SmallProgram& program, std::span<const SmallProgram::Step> steps,
                              std::span<const int> stored);
 

@@ -66,7 +66,8 @@ class Sequencer {
           step.kind == Step::kKernel ||
           (step.kind == Step::kLoop && kIntegers.contains(program_.cells[step.inputs[0]].dtype));
       if (may_fail && !is_unmade_[program_.outputs.back()]) Check();
-      program_.steps.push_back(step);
+      program_.steps.push_back(
+          step.kind == Step::kProduct ? JoinSteps(program_, {&step, 1}, step.outputs) : step);
     }
     for (int cell : step.outputs) is_unmade_[cell] = false;
   }

@@ -14,6 +14,8 @@ namespace rillflow::loops {
 
 // The most that an op of a small program may give.
 inline constexpr int64_t kMostSmallElements = 256;
+// Matrix products up to this size are written out in machine code.
+inline constexpr int64_t kMostSmallMultiplications = 64;
 
 // The count, rounded up to fill vectors of 32 bytes.
 int64_t WholeVectors(int64_t count, DType dtype);
@@ -51,7 +53,7 @@ struct SmallProgram : Object {
   };
 
   struct Step {
-    enum Kind { kCode, kLoop, kReduction, kMoves, kKernel, kCheck } kind;
+    enum Kind { kCode, kLoop, kReduction, kProduct, kMoves, kKernel, kCheck } kind;
     const Node* node = nullptr;
     std::vector<int> inputs, outputs;
     // Of results, for the first three kinds.
@@ -65,6 +67,7 @@ struct SmallProgram : Object {
 
     Reducer reducer = {};
     ReductionKernel reduction = {};
+    // Of each sum, also in a product.
     int64_t length = 0;
 
     std::vector<Move> moves;

@@ -55,6 +55,19 @@ bool UseReduction(const SmallProgram& program, Step& step, int result) {
   return true;
 }
 
+// Each sum is in the order of its terms, which a product of this size need not keep in eager mode.
+bool UseProduct(const SmallProgram& program, Step& step, int result) {
+  const SmallProgram::Cell &a = program.cells[step.inputs[0]], &c = program.cells[result];
+  if (!IsOp(step.node, "MatMul") || c.dtype != DType::kFloat32 || a.is_outside ||
+      program.cells[step.inputs[1]].is_outside || !machine_code::IsAvailable()) {
+    return false;
+  }
+  step.length = a.size() / c.shape[0];
+  if (c.size() * step.length > kMostSmallMultiplications) return false;
+  step.kind = Step::kProduct;
+  return true;
+}
+
 // An op that only moves elements shows where they go when it is run on their numbers. Returns none
 // if it fails, as its kernel will if the loop gets there.
 std::vector<Dims> MoveNumbers(const SmallProgram& program, const Step& step) {
@@ -118,7 +131,8 @@ void UseMoves(const SmallProgram& program, Step& step) {
 Step DescribeStep(SmallProgram& program, const Node& node, std::vector<int> inputs,
                   std::span<const int> outputs) {
   Step step{Step::kKernel, &node, std::move(inputs), {outputs.begin(), outputs.end()}};
-  if (!UseLoop(program, step, outputs[0]) && !UseReduction(program, step, outputs[0])) {
+  if (!UseLoop(program, step, outputs[0]) && !UseReduction(program, step, outputs[0]) &&
+      !UseProduct(program, step, outputs[0])) {
     UseMoves(program, step);
   }
   return step;

@@ -114,6 +114,9 @@ class TurnTracer {
 
 std::optional<Values> AddSmallWhile(Simplifier& graph, const Function& condition,
                                     const Function& body, ValueSpan variables) {
+  if (std::ranges::any_of(body.nodes(), [](const Node* node) { return HasSideEffects(*node); })) {
+    return std::nullopt;
+  }
   std::vector<int> carried;
   for (int i = 0; i < variables.size(); ++i) {
     if (body.outputs()[i] == body.inputs()[i]) continue;

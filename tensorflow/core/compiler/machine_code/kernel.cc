@@ -58,7 +58,7 @@ bool IsAvailable() {
   return is_granted;
 }
 
-std::optional<Operation> FindOperation(const Node& node, Loop loop) {
+std::optional<Operation> FindOperation(const Node& node, Loop loop, bool may_stop) {
   Operation operation{.dtype = node.inputs.back().info().dtype};
   if (!CanApply(Operation::Cast(operation.dtype, operation.dtype))) return std::nullopt;
   if (node.op->name == "Cast") {
@@ -74,7 +74,7 @@ std::optional<Operation> FindOperation(const Node& node, Loop loop) {
     if (twice != std::floor(twice) || std::abs(twice) > INT8_MAX) return std::nullopt;
     operation.twice_exponent = twice;
   }
-  return CanApply(operation) ? std::optional(operation) : std::nullopt;
+  return CanApply(operation, may_stop) ? std::optional(operation) : std::nullopt;
 }
 
 Kernel::Kernel(std::span<const uint8_t> code, int64_t entry)
@@ -93,6 +93,10 @@ int KernelBuilder::Apply(const Operation& operation, std::span<const int> values
   Statement statement{.kind = Statement::kApply, .operation = operation};
   std::ranges::copy(values, statement.values);
   return Add(statement);
+}
+
+int KernelBuilder::MultiplyAdd(int a, int b, int c) {
+  return Add({.kind = Statement::kMultiplyAdd, .values = {a, b, c}});
 }
 
 void KernelBuilder::Store(int16_t operand, DType dtype, int value) {

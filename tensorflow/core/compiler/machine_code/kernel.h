@@ -32,12 +32,13 @@ struct Operation {
   int8_t twice_exponent = 0;
 };
 
-// Whether there is machine code for it.
-bool CanApply(const Operation& operation);
+// Whether there is machine code for it. With `may_stop` that includes the circular functions, which
+// act as a StopUnless on arguments that are huge or not finite.
+bool CanApply(const Operation& operation, bool may_stop = false);
 
 // What the node computes, if there is machine code for it. `loop` is what its find_loop gave. The
 // operands are the loop's: the node's inputs, then the parameter if there is one.
-std::optional<Operation> FindOperation(const Node& node, Loop loop);
+std::optional<Operation> FindOperation(const Node& node, Loop loop, bool may_stop = false);
 
 // How often an operand's element changes.
 enum class Pace : uint8_t { kFixed, kPerRow, kPerElement };
@@ -72,7 +73,7 @@ class KernelBuilder {
  public:
   // One of its calls.
   struct Statement {
-    enum Kind : uint8_t { kLoad, kApply, kStore, kStopUnless } kind;
+    enum Kind : uint8_t { kLoad, kApply, kMultiplyAdd, kStore, kStopUnless } kind;
     Pace pace = Pace::kPerElement;
     Operation operation;
     int16_t operand = 0;
@@ -81,10 +82,12 @@ class KernelBuilder {
 
   int Load(int16_t operand, DType dtype, Pace pace = Pace::kPerElement);
   int Apply(const Operation& operation, std::span<const int> values);
+  // a b + c in float32, rounded once.
+  int MultiplyAdd(int a, int b, int c);
   // Stores take place after every Load and StopUnless, so results may overwrite operands.
   void Store(int16_t operand, DType dtype, int value);
-  // Ends the run, before the row's stores, if this bool is false for the first element. It needs a
-  // `count` of at most kLanes.
+  // Ends the run, before the row's stores, if this bool is false for any element. It needs a
+  // `count` of kLanes.
   void StopUnless(int value);
 
   // Needs IsAvailable(). Equal kernels share their code, which is freed with its last user.

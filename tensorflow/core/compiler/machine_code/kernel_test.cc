@@ -111,10 +111,11 @@ TEST_F(KernelTest, RowsAreTheTurnsOfALoop) {
   const int x = builder.Load(0, kInt32), limit = builder.Load(1, kInt32, Pace::kFixed);
   builder.Store(0, kInt32, builder.Apply({Formula::kAdd, kInt32}, std::vector{x, x}));
   builder.StopUnless(builder.Apply({Formula::kLess, kInt32}, std::vector{x, limit}));
-  int32_t state[] = {1, 3, 7}, thousand = 1000;
+  int32_t state[] = {1, 3, 1, 1, 1, 1, 1, 1, 7}, thousand = 1000;
   Cursor cursors[] = {At(state), At(&thousand)};
-  EXPECT_EQ(builder.Build()->Run(cursors, 100, 2), 90);
-  EXPECT_EQ(std::vector(state, state + 3), (std::vector{1024, 3072, 7}));
+  EXPECT_EQ(builder.Build()->Run(cursors, 100, kLanes), 91);
+  EXPECT_EQ(std::vector(state, state + 3), (std::vector{512, 1536, 512}));
+  EXPECT_EQ(state[kLanes], 7);
 }
 
 TEST_F(KernelTest, EqualKernelsShareCodeUntilTheLastGoes) {

@@ -7,6 +7,19 @@
 #include "tensorflow/core/kernels/cpu/elementwise/activation_formulas-inl.h"
 #include "tensorflow/core/kernels/cpu/elementwise/arithmetic_formulas-inl.h"
 
+namespace rillflow::symbolic {
+
+// Lanes that need the C library stop the run.
+inline hn::Floats MendLanes(hn::Tag<float>, hn::Floats fast, hn::Truths is_right,
+                            float (*)(float, float), hn::Floats, hn::Floats) {
+  hn::Emit(machine_code::Opcode::kStopUnless, is_right.value);
+  return fast;
+}
+
+}  // namespace rillflow::symbolic
+
+#include "tensorflow/core/kernels/cpu/simd/trigonometry-inl.h"
+
 namespace rillflow::machine_code {
 namespace {
 
@@ -21,7 +34,7 @@ using Rule = int (*)(int x, int y, int z);
 #define RF_RULE(...) \
   [](int x, [[maybe_unused]] int y, [[maybe_unused]] int z) -> int { return __VA_ARGS__; }
 
-struct ExponentialFormulas {
+struct TranscendentalFormulas {
   static constexpr D d{};
   RF_VECTOR_FORMULA(kExp, symbolic::Exp(d, x))
   RF_VECTOR_FORMULA(kExpm1, symbolic::Expm1(d, x))
@@ -29,6 +42,9 @@ struct ExponentialFormulas {
   RF_VECTOR_FORMULA(kLog1p, symbolic::Log1p(d, x))
   RF_VECTOR_FORMULA(kErf, symbolic::Erf(d, x))
   RF_VECTOR_FORMULA(kErfc, symbolic::Erfc(d, x))
+  RF_VECTOR_FORMULA(kSin, symbolic::Sin(d, x))
+  RF_VECTOR_FORMULA(kCos, symbolic::Cos(d, x))
+  RF_VECTOR_FORMULA(kTan, symbolic::Tan(d, x))
 };
 
 template <Formula kFormula, class Family, class... Others>
@@ -48,7 +64,7 @@ template <int... kNumbers>
 Rule FloatRule(Formula formula, std::integer_sequence<int, kNumbers...>) {
   static constexpr Rule kRules[] = {
       RuleAmong<Formula{kNumbers}, symbolic::ArithmeticFormulas<D>, symbolic::ActivationFormulas<D>,
-                ExponentialFormulas>()...};
+                TranscendentalFormulas>()...};
   return kRules[static_cast<int>(formula)];
 }
 
@@ -116,6 +132,10 @@ Rule FindRule(const Operation& operation) {
   return FloatRule(formula, std::make_integer_sequence<int, kNumFormulas>());
 }
 
+bool MayStop(const Operation& operation) {
+  return operation.formula >= Formula::kSin && operation.formula <= Formula::kTan;
+}
+
 // A bool is a byte in memory, and a truth in a lane.
 int Load(const KernelBuilder::Statement& load) {
   const bool is_bool = load.operation.dtype == DType::kBool;
@@ -143,7 +163,9 @@ int VectorCode::Add(Instruction instruction) {
   return entry->second;
 }
 
-bool CanApply(const Operation& operation) { return FindRule(operation); }
+bool CanApply(const Operation& operation, bool may_stop) {
+  return FindRule(operation) && (may_stop || !MayStop(operation));
+}
 
 VectorCode Lower(std::span<const KernelBuilder::Statement> statements) {
   using Statement = KernelBuilder::Statement;
@@ -152,7 +174,8 @@ VectorCode Lower(std::span<const KernelBuilder::Statement> statements) {
   int first_safe_to_store = 0;
   for (int i = 0; i < statements.size(); ++i) {
     const bool reads = statements[i].kind == Statement::kLoad;
-    if (reads || statements[i].kind == Statement::kStopUnless) first_safe_to_store = i;
+    const bool stops = statements[i].kind == Statement::kStopUnless;
+    if (reads || stops || MayStop(statements[i].operation)) first_safe_to_store = i;
   }
   std::vector<int> values(statements.size()), stores;
   for (int i = 0; i < statements.size(); ++i) {
@@ -162,6 +185,8 @@ VectorCode Lower(std::span<const KernelBuilder::Statement> statements) {
       values[i] = Load(statement);
     } else if (statement.kind == Statement::kApply) {
       values[i] = FindRule(statement.operation)(input(0), input(1), input(2));
+    } else if (statement.kind == Statement::kMultiplyAdd) {
+      values[i] = Emit(Opcode::kMulAdd, input(0), input(1), input(2));
     } else if (statement.kind == Statement::kStopUnless) {
       Emit(Opcode::kStopUnless, input(0));
     } else {

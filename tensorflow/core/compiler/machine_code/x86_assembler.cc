@@ -243,7 +243,7 @@ class Assembler : public Xbyak::CodeGenerator {
     using enum Opcode;
     // clang-format off
     switch (placed.instruction->opcode) {
-      case kStopUnless: vmovd(eax, Xmm(a.getIdx())); test(eax, eax); return jz(stop_, T_NEAR);
+      case kStopUnless: vmovmskps(eax, a); cmp(eax, 0xff); return jne(stop_, T_NEAR);
       case kAdd: return vaddps(result, a, b);
       case kSub: return vsubps(result, a, b);
       case kMul: return vmulps(result, a, b);
