@@ -174,12 +174,15 @@ Values AddOrHoist(ScanBuilder& scan, const Node& node, ValueSpan inputs) {
   return rows ? Values{scan.Row(rows)} : outputs;
 }
 
+Value JoinTurns(Simplifier& graph, const Value& matrices) {
+  const Shape& shape = matrices.shape();
+  return Reshaped(graph, matrices, {shape[0] * shape[1], shape[2]});
+}
+
 Value MultiplyRows(Simplifier& graph, const Value& rows, const Value& weights, bool is_transposed) {
-  const Shape& shape = rows.shape();
   const Value product =
-      graph.Call("MatMul", {Reshaped(graph, rows, {shape[0] * shape[1], shape[2]}), weights},
-                 {{"transpose_b", is_transposed}});
-  return Reshaped(graph, product, {shape[0], shape[1], product.shape()[1]});
+      graph.Call("MatMul", {JoinTurns(graph, rows), weights}, {{"transpose_b", is_transposed}});
+  return Reshaped(graph, product, {rows.shape()[0], rows.shape()[1], product.shape()[1]});
 }
 
 }  // namespace rillflow::loops

@@ -10,7 +10,9 @@ namespace rillflow::loops {
 // in the body may write a variable.
 Values AddOrHoist(ScanBuilder& scan, const Node& node, ValueSpan inputs);
 
-// The outer product of each row of `rows`, a matrix, with the same weights.
+// These are for outer values with a matrix for each turn. The first makes one matrix of them, and
+// the second multiplies each by the same weights.
+Value JoinTurns(Simplifier& graph, const Value& matrices);
 Value MultiplyRows(Simplifier& graph, const Value& rows, const Value& weights, bool is_transposed);
 
 }  // namespace rillflow::loops

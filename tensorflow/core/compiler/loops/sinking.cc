@@ -27,6 +27,24 @@ bool IsLinear(const Node& node) {
   return IsSum(node) || std::ranges::count(kOps, node.op->name);
 }
 
+// Multiplies the transpose of one of `lefts` by `right`, with the rows of all turns. If they are
+// narrow, joining them costs less than packing `right` for each, and the products merge into one.
+Value MultiplyStacks(Simplifier& graph, Values lefts, int index, const Value& right) {
+  auto multiply = [&](const Value& left) {
+    return graph.Call("MatMul", {JoinTurns(graph, left), JoinTurns(graph, right)},
+                      {{"transpose_a", true}});
+  };
+  int64_t begin = 0, width = 0;
+  for (int i = 0; i < lefts.size(); ++i) {
+    if (i == index) begin = width;
+    width += lefts[i].shape()[2];
+  }
+  if (lefts.size() == 1 || 2 * width > right.shape()[2]) return multiply(lefts[index]);
+  lefts.push_back(graph.SharedConstant(Tensor::Int(2)));
+  return SliceAlong(graph, multiply(graph.Call("ConcatV2", lefts)), 0, begin,
+                    lefts[index].shape()[2]);
+}
+
 }  // namespace
 
 Sinker::Sinker(ScanBuilder& scan, std::span<const Variable> variables, ValueSpan stacked)
@@ -114,12 +132,12 @@ Sinker::Later Sinker::TotalOfProducts(const Value& product) {
       })) {
     return nullptr;
   }
-  return [this, a = Stack(operands[0]), b = Stack(operands[1])] {
-    auto flat = [&](const Value& rows) {
-      const Shape& shape = rows.shape();
-      return Reshaped(scan_.outer(), rows, {shape[0] * shape[1], shape[2]});
-    };
-    return scan_.outer().Call("MatMul", {flat(a()), flat(b())}, {{"transpose_a", true}});
+  std::vector<Later>& sharers = left_operands_[operands[1].id()];
+  sharers.push_back(Stack(operands[0]));
+  return [this, &sharers, index = sharers.size() - 1, b = Stack(operands[1])] {
+    Values lefts;
+    for (const Later& sharer : sharers) lefts.push_back(sharer());
+    return MultiplyStacks(scan_.outer(), lefts, index, b());
   };
 }
 

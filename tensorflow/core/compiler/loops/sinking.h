@@ -36,6 +36,8 @@ class Sinker {
   // The nodes that later turns depend on.
   std::vector<bool> is_recurrent_;
   std::unordered_map<ValueId, Later> totals_;
+  // For each right operand of summed products, the stacked left ones.
+  std::unordered_map<ValueId, std::vector<Later>> left_operands_;
   int depth_ = 0;
 };
 
