@@ -113,7 +113,9 @@ class Player {
       for (int slot : part.inputs) {
         if (slots_[slot].last_use == part.node) slots_[slot].known.list = nullptr;
       }
-      inputs.back().element = part.written ? Element{{part.written, turn}} : Element();
+      inputs.back().element =
+          part.written ? Element{{part.written, part.written.constant() ? Term::kWhole : turn}}
+                       : Element();
       part.times_followed += RunListOp(*part.node, part.op, inputs, outputs, budget_);
     }
     for (int i = 0; i < outputs.size(); ++i) Set(part.outputs[i], std::move(outputs[i]));
@@ -153,6 +155,12 @@ Rehearsal Rehearse(const Function& condition, const Function& body, std::vector<
     if (!IsTrue(goes_on)) break;
     RF_REQUIRE(--budget > 0 && rehearsal.turns < kMostKnownRows, "the loop is too long");
     variables = turn.Play(std::move(variables), rehearsal.turns);
+    // Both functions take the first shapes for granted.
+    for (int i = 0; i < variables.size(); ++i) {
+      const Tensor& next = variables[i].tensor;
+      RF_REQUIRE(!next || next.shape() == body.inputs()[i].info().shape,
+                 "a loop variable changes its shape");
+    }
   }
   turn.Report(rehearsal);
   rehearsal.final = std::move(variables);

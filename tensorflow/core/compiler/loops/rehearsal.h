@@ -16,7 +16,7 @@ struct Rehearsal {
   // The body's list ops that could be followed on every turn.
   std::unordered_set<const Node*> followed;
   // The variables after the last turn. What the body wrote to a list is a term whose source is the
-  // body's value, and whose row is the turn.
+  // body's value, and whose row is the turn unless that value is a constant.
   std::vector<Known> final;
 };
 

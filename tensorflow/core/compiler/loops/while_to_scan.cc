@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 #include "tensorflow/core/compiler/loops/hoisting.h"
 #include "tensorflow/core/compiler/loops/rehearsal.h"
@@ -135,7 +136,32 @@ class Converter {
       return scan_.Whole(ElementValue(graph_, elements[0], dtype, shape));
     }
     if (scan_.is_reversed()) std::ranges::reverse(elements);
-    return scan_.Row(StackedValue(graph_, elements, dtype, shape));
+    return RowOf(elements, dtype, shape);
+  }
+
+  // Whether a row for each turn takes little memory, or not much more than `needed` rows do.
+  bool CanStack(DType dtype, const Shape& shape, int64_t needed) const {
+    return scan_.turns() <= 2 * needed || scan_.IsWorthGathering(dtype, shape);
+  }
+
+  // Large elements that are read again and again are stacked once, and looked up on each turn.
+  Value RowOf(std::span<const Element> elements, DType dtype, const Shape& shape) {
+    std::map<std::vector<std::pair<ValueId, int64_t>>, int64_t> numbers;
+    std::vector<Element> distinct;
+    Dims indices;
+    for (const Element& element : elements) {
+      std::vector<std::pair<ValueId, int64_t>> key;
+      for (const Term& term : element) key.emplace_back(term.source.id(), term.row);
+      const auto [entry, is_new] = numbers.try_emplace(std::move(key), distinct.size());
+      if (is_new) distinct.push_back(element);
+      indices.push_back(entry->second);
+    }
+    if (CanStack(dtype, shape, distinct.size())) {
+      return scan_.Row(StackedValue(graph_, elements, dtype, shape));
+    }
+    return scan_.Call("GatherV2", {scan_.Whole(StackedValue(graph_, distinct, dtype, shape)),
+                                   scan_.Row(IntsConstant(graph_, indices)),
+                                   scan_.Whole(graph_.SharedConstant(Tensor::Int(0)))});
   }
 
   std::function<Tracked()> Leave(int i, const Value& inner, Sinker& sinker) {
@@ -153,6 +179,8 @@ class Converter {
         MergeShapes(*ElementShapeOf(body_.inputs()[i]), *ElementShapeOf(body_.outputs()[i]));
     struct Source {
       int64_t first_turn = kMostKnownRows;
+      // The list's elements that it is a term of.
+      std::set<int64_t> indices;
       bool has_rows = false;
       Later later;
       Value value;
@@ -161,14 +189,18 @@ class Converter {
     for (const auto& [index, element] : list->elements) {
       for (const Term& term : element) {
         if (!IsOwn(term)) continue;
-        int64_t& first_turn = sources[term.source.id()].first_turn;
-        first_turn = std::min(first_turn, term.row);
+        Source& source = sources[term.source.id()];
+        source.first_turn = std::min(source.first_turn, term.row);
+        source.indices.insert(index);
       }
     }
     for (auto& [id, source] : sources) {
       const Value& inner = written_.at(id);
       if ((source.value = scan_.WholeOf(inner))) continue;
       source.has_rows = source.first_turn < scan_.turns() - 1 || scan_.RowsOf(inner);
+      RF_REQUIRE(!source.has_rows || scan_.RowsOf(inner) ||
+                     CanStack(inner.dtype(), inner.shape(), source.indices.size()),
+                 "the list keeps few of the turns' values");
       source.later = source.has_rows ? sinker.Stack(inner) : sinker.Last(inner);
     }
     return [this, list, sources]() mutable {
