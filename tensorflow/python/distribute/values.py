@@ -20,6 +20,11 @@ class DistributedValues:
     def __init__(self, values: Iterable[Any]) -> None:
         self.values = tuple(values)
 
+    @property
+    def _values(self) -> tuple[Any, ...]:
+        """The name under which libraries such as Sonnet look for the parts."""
+        return self.values
+
     def __repr__(self) -> str:
         parts = ",\n".join(f"  {number}: {value!r}" for number, value in enumerate(self.values))
         return f"{type(self).__name__}:{{\n{parts}\n}}"
