@@ -29,6 +29,52 @@ TF_CAPI_EXPORT int TF_OpIsStateful(const char* type, TF_Status* status);
 TF_CAPI_EXPORT const char* TF_GetNumberAttrForOpListInput(const char* type, int input_index,
                                                           TF_Status* status);
 
+// Asks whether an op has a kernel for some dtypes.
+typedef struct TF_AttrBuilder TF_AttrBuilder;
+
+TF_CAPI_EXPORT TF_AttrBuilder* TF_NewAttrBuilder(const char* type);
+TF_CAPI_EXPORT void TF_DeleteAttrBuilder(TF_AttrBuilder* builder);
+TF_CAPI_EXPORT void TF_AttrBuilderSetType(TF_AttrBuilder* builder, const char* name,
+                                          TF_DataType value);
+TF_CAPI_EXPORT void TF_AttrBuilderSetTypeList(TF_AttrBuilder* builder, const char* name,
+                                              const TF_DataType* values, int count);
+// TF_NOT_FOUND if it has none.
+TF_CAPI_EXPORT void TF_AttrBuilderCheckCanRunOnDevice(TF_AttrBuilder* builder,
+                                                      const char* device_type, TF_Status* status);
+
+// -1 stands for an unknown size or rank.
+typedef struct TF_ShapeAndType {
+  int num_dims;
+  int64_t* dims;
+  TF_DataType dtype;
+} TF_ShapeAndType;
+
+typedef struct TF_ShapeAndTypeList {
+  int num_items;
+  TF_ShapeAndType* items;
+} TF_ShapeAndTypeList;
+
+// The items start as scalars without a type.
+TF_CAPI_EXPORT TF_ShapeAndTypeList* TF_NewShapeAndTypeList(int count);
+TF_CAPI_EXPORT void TF_ShapeAndTypeListSetShape(TF_ShapeAndTypeList* list, int index,
+                                                const int64_t* dims, int num_dims);
+TF_CAPI_EXPORT void TF_ShapeAndTypeListSetUnknownShape(TF_ShapeAndTypeList* list, int index);
+TF_CAPI_EXPORT void TF_ShapeAndTypeListSetDtype(TF_ShapeAndTypeList* list, int index,
+                                                TF_DataType type);
+TF_CAPI_EXPORT void TF_DeleteShapeAndTypeList(TF_ShapeAndTypeList* list);
+// For an array that TFE_InferShapes gave.
+TF_CAPI_EXPORT void TF_DeleteShapeAndTypeListArray(TF_ShapeAndTypeList** lists, int count);
+
+// The outputs that the op would have for inputs of these shapes, rather than for its own. The
+// optional arguments tell, for each input, its value, the sizes that it holds, and what it is a
+// handle to. `output_contents` may be null too.
+TF_CAPI_EXPORT void TFE_InferShapes(TFE_Op* op, TF_ShapeAndTypeList* input_shapes,
+                                    TF_Tensor** input_tensors,
+                                    TF_ShapeAndTypeList* inputs_as_shapes,
+                                    TF_ShapeAndTypeList** input_contents,
+                                    TF_ShapeAndTypeList** output_shapes,
+                                    TF_ShapeAndTypeList*** output_contents, TF_Status* status);
+
 // The tensors of a checkpoint, sorted by name. For one thread at a time.
 typedef struct TF_CheckpointReader TF_CheckpointReader;
 

@@ -31,3 +31,13 @@ void GetStringList(const AttrValue& list, void** values, size_t* lengths, int ro
                    size_t storage_size);
 
 }  // namespace rillflow::c
+
+// Defines the C functions `getter` and `getterList`. It needs a function With(owner, name, status,
+// use), which finds the attribute.
+#define RF_ATTR_GETTERS(Owner, getter, Type)                                                 \
+  void getter(Owner* owner, const char* name, Type* to, TF_Status* status) {                 \
+    With(owner, name, status, [&](const AttrValue& value) { Get(value, to); });              \
+  }                                                                                          \
+  void getter##List(Owner* owner, const char* name, Type* to, int room, TF_Status* status) { \
+    With(owner, name, status, [&](const AttrValue& list) { GetList(list, to, room); });      \
+  }

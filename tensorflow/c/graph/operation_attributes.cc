@@ -27,16 +27,6 @@ void With(TF_Operation* operation, const char* name, TF_Status* status,
   WithBytes(operation, name, status, [&](const std::string& bytes) { use(ParseAttr(bytes)); });
 }
 
-template <typename T>
-void GetOne(TF_Operation* operation, const char* name, T* to, TF_Status* status) {
-  With(operation, name, status, [&](const AttrValue& value) { Get(value, to); });
-}
-
-template <typename T>
-void GetMany(TF_Operation* operation, const char* name, T* to, int room, TF_Status* status) {
-  With(operation, name, status, [&](const AttrValue& value) { GetList(value, to, room); });
-}
-
 std::string SerializeShape(const AttrValue& value) {
   MessageArena arena;
   return RF_SERIALIZE(TensorShapeProto, ShapeToProto(value.as_shape(), arena));
@@ -91,55 +81,11 @@ void TF_OperationGetAttrStringList(TF_Operation* operation, const char* name, vo
   });
 }
 
-void TF_OperationGetAttrInt(TF_Operation* operation, const char* name, int64_t* value,
-                            TF_Status* status) {
-  GetOne(operation, name, value, status);
-}
-
-void TF_OperationGetAttrIntList(TF_Operation* operation, const char* name, int64_t* values,
-                                int room, TF_Status* status) {
-  GetMany(operation, name, values, room, status);
-}
-
-void TF_OperationGetAttrFloat(TF_Operation* operation, const char* name, float* value,
-                              TF_Status* status) {
-  GetOne(operation, name, value, status);
-}
-
-void TF_OperationGetAttrFloatList(TF_Operation* operation, const char* name, float* values,
-                                  int room, TF_Status* status) {
-  GetMany(operation, name, values, room, status);
-}
-
-void TF_OperationGetAttrBool(TF_Operation* operation, const char* name, unsigned char* value,
-                             TF_Status* status) {
-  GetOne(operation, name, value, status);
-}
-
-void TF_OperationGetAttrBoolList(TF_Operation* operation, const char* name, unsigned char* values,
-                                 int room, TF_Status* status) {
-  GetMany(operation, name, values, room, status);
-}
-
-void TF_OperationGetAttrType(TF_Operation* operation, const char* name, TF_DataType* value,
-                             TF_Status* status) {
-  GetOne(operation, name, value, status);
-}
-
-void TF_OperationGetAttrTypeList(TF_Operation* operation, const char* name, TF_DataType* values,
-                                 int room, TF_Status* status) {
-  GetMany(operation, name, values, room, status);
-}
-
-void TF_OperationGetAttrTensor(TF_Operation* operation, const char* name, TF_Tensor** value,
-                               TF_Status* status) {
-  GetOne(operation, name, value, status);
-}
-
-void TF_OperationGetAttrTensorList(TF_Operation* operation, const char* name, TF_Tensor** values,
-                                   int room, TF_Status* status) {
-  GetMany(operation, name, values, room, status);
-}
+RF_ATTR_GETTERS(TF_Operation, TF_OperationGetAttrInt, int64_t)
+RF_ATTR_GETTERS(TF_Operation, TF_OperationGetAttrFloat, float)
+RF_ATTR_GETTERS(TF_Operation, TF_OperationGetAttrBool, unsigned char)
+RF_ATTR_GETTERS(TF_Operation, TF_OperationGetAttrType, TF_DataType)
+RF_ATTR_GETTERS(TF_Operation, TF_OperationGetAttrTensor, TF_Tensor*)
 
 void TF_OperationGetAttrShape(TF_Operation* operation, const char* name, int64_t* dims, int room,
                               TF_Status* status) {

@@ -60,23 +60,12 @@ void TF_OpKernelConstruction_GetAttrSize(TF_OpKernelConstruction* context, const
   });
 }
 
-// The getters of one value and of a list of them.
-#define RF_GETTERS(Kind, Type)                                                                     \
-  void TF_OpKernelConstruction_GetAttr##Kind(TF_OpKernelConstruction* context, const char* name,   \
-                                             Type* to, TF_Status* status) {                        \
-    With(context, name, status, [&](const AttrValue& value) { Get(value, to); });                  \
-  }                                                                                                \
-  void TF_OpKernelConstruction_GetAttr##Kind##List(                                                \
-      TF_OpKernelConstruction* context, const char* name, Type* to, int room, TF_Status* status) { \
-    With(context, name, status, [&](const AttrValue& list) { GetList(list, to, room); });          \
-  }
-
-RF_GETTERS(Type, TF_DataType)
-RF_GETTERS(Int32, int32_t)
-RF_GETTERS(Int64, int64_t)
-RF_GETTERS(Float, float)
-RF_GETTERS(Bool, TF_Bool)
-RF_GETTERS(Tensor, TF_Tensor*)
+RF_ATTR_GETTERS(TF_OpKernelConstruction, TF_OpKernelConstruction_GetAttrType, TF_DataType)
+RF_ATTR_GETTERS(TF_OpKernelConstruction, TF_OpKernelConstruction_GetAttrInt32, int32_t)
+RF_ATTR_GETTERS(TF_OpKernelConstruction, TF_OpKernelConstruction_GetAttrInt64, int64_t)
+RF_ATTR_GETTERS(TF_OpKernelConstruction, TF_OpKernelConstruction_GetAttrFloat, float)
+RF_ATTR_GETTERS(TF_OpKernelConstruction, TF_OpKernelConstruction_GetAttrBool, TF_Bool)
+RF_ATTR_GETTERS(TF_OpKernelConstruction, TF_OpKernelConstruction_GetAttrTensor, TF_Tensor*)
 
 void TF_OpKernelConstruction_GetAttrString(TF_OpKernelConstruction* context, const char* name,
                                            char* value, size_t room, TF_Status* status) {

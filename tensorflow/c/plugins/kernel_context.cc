@@ -48,22 +48,6 @@ bool Fits(const TF_KernelBuilder& kernel, const OpDef& op, const Attrs& attrs) {
   });
 }
 
-const TF_KernelBuilder& Choose(const OpDef& op, const Attrs& attrs) {
-  const std::lock_guard lock(Plugins::Get().mutex);
-  const TF_KernelBuilder* best = nullptr;
-  bool is_tied = false;
-  for (const auto& kernel : Plugins::Get().kernels) {
-    if (!Fits(*kernel, op, attrs) || (best && kernel->priority < best->priority)) continue;
-    is_tied = best && kernel->priority == best->priority;
-    best = kernel.get();
-  }
-  RF_REQUIRE(!is_tied, "several kernels with priority ", best->priority, " fit");
-  if (best) return *best;
-  std::vector<std::string> settings;
-  for (const auto& [name, value] : attrs) settings.push_back(StrCat(name, "=", value));
-  Throw(Code::kNotFound, "no CPU kernel is registered for ", StrJoin(settings));
-}
-
 // A kernel with the state that its `create` function made.
 struct Instance {
   ~Instance() {
@@ -84,7 +68,7 @@ class Instances : public Object {
     std::unique_ptr<Instance>& instance = instances_[label ? label->as_string() : ""];
     if (instance) return *instance;
     TF_OpKernelConstruction construction{context.op(), AllAttrs(context)};
-    const TF_KernelBuilder& kernel = Choose(context.op(), construction.attrs);
+    const TF_KernelBuilder& kernel = ChooseKernel(context.op(), construction.attrs);
     auto made =
         std::make_unique<Instance>(kernel, kernel.create ? kernel.create(&construction) : nullptr);
     construction.status.ThrowIfFailed();
@@ -150,6 +134,22 @@ std::pair<int, int> RangeOf(TF_OpKernelContext* context, const char* name) {
 }
 
 }  // namespace
+
+const TF_KernelBuilder& rillflow::c::ChooseKernel(const OpDef& op, const Attrs& attrs) {
+  const std::lock_guard lock(Plugins::Get().mutex);
+  const TF_KernelBuilder* best = nullptr;
+  bool is_tied = false;
+  for (const auto& kernel : Plugins::Get().kernels) {
+    if (!Fits(*kernel, op, attrs) || (best && kernel->priority < best->priority)) continue;
+    is_tied = best && kernel->priority == best->priority;
+    best = kernel.get();
+  }
+  RF_REQUIRE(!is_tied, "several kernels with priority ", best->priority, " fit");
+  if (best) return *best;
+  std::vector<std::string> settings;
+  for (const auto& [name, value] : attrs) settings.push_back(StrCat(name, "=", value));
+  Throw(Code::kNotFound, "no CPU kernel is registered for ", StrJoin(settings));
+}
 
 void rillflow::c::RunPluginKernel(KernelContext& context) {
   static std::atomic<int64_t> steps = 0;

@@ -69,6 +69,8 @@ struct Plugins {
 
 // Those given, those that follow from the inputs, and the defaults.
 Attrs AllAttrs(const ShapeContext& context);
+// The plugin's kernel that fits best. Throws if there is none, or several.
+const TF_KernelBuilder& ChooseKernel(const OpDef& op, const Attrs& attrs);
 // The kernel of every op from a plugin: it chooses among the plugin's, and calls that.
 void RunPluginKernel(KernelContext& context);
 

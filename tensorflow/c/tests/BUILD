@@ -13,7 +13,7 @@ tf_cc_test(
     ]),
     # They only call the library, and compile in a third of the time.
     copts = ["-O0"],
-    data = PLUGINS.values(),
+    data = PLUGINS.values() + ["//tensorflow/python/older_models:models"],
     env = {name: "$(rootpath %s)" % label for name, label in PLUGINS.items()},
     deps = ["//tensorflow/c/testing"],
 )

@@ -70,7 +70,7 @@ class Session:
         options = api.TF_NewSessionOptions()
         api.TF_SessionOptionsAllowModelIO(options, allow_io)
         if isinstance(source, bytes):
-            buffer = Buffer(ctypes.cast(source, ctypes.c_void_p), len(source))
+            buffer = Buffer(ctypes.cast(ctypes.c_char_p(source), ctypes.c_void_p), len(source))
             importing = api.TF_NewImportGraphDefOptions()
             call("TF_GraphImportGraphDef", self._graph, ctypes.byref(buffer), importing)
             self._session = call("TF_NewSession", self._graph, options)

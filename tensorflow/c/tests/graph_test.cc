@@ -202,6 +202,33 @@ TEST(Ops, AreListed) {
             std::string::npos);
   EXPECT_TRUE(TF_OpIsStateful("RandomUniform", Ok()));
   EXPECT_STREQ(TF_GetNumberAttrForOpListInput("AddN", 0, Ok()), "N");
+  const Owned<TF_AttrBuilder, TF_DeleteAttrBuilder> builder = TF_NewAttrBuilder("Sin");
+  TF_AttrBuilderSetType(builder, "T", TF_FLOAT);
+  TF_AttrBuilderCheckCanRunOnDevice(builder, "CPU", Ok());
+  TF_AttrBuilderSetType(builder, "T", TF_STRING);
+  TF_AttrBuilderCheckCanRunOnDevice(builder, "CPU", Fails(TF_NOT_FOUND));
+}
+
+TEST(Ops, TellTheirShapesWithoutRunning) {
+  using List = Owned<TF_ShapeAndTypeList, TF_DeleteShapeAndTypeList>;
+  const Owned<TFE_ContextOptions, TFE_DeleteContextOptions> options = TFE_NewContextOptions();
+  const Owned<TFE_Context, TFE_DeleteContext> context = TFE_NewContext(options, Ok());
+  const int64_t matrix[] = {-1, 6}, sizes[] = {-1, 2, 3};
+  const List inputs = TF_NewShapeAndTypeList(2), values = TF_NewShapeAndTypeList(2);
+  TF_ShapeAndTypeListSetShape(inputs, 0, matrix, 2);
+  TF_ShapeAndTypeListSetUnknownShape(inputs, 1);
+  TF_ShapeAndTypeListSetShape(values, 1, sizes, 3);
+  auto infer = [&](const char* type, TF_Status* status) {
+    const Owned<TFE_Op, TFE_DeleteOp> op = TFE_NewOp(context, type, Ok());
+    TF_ShapeAndTypeList* outputs;
+    TFE_InferShapes(op, inputs, nullptr, values, nullptr, &outputs, nullptr, status);
+    const List owned = outputs;
+    return outputs ? Sizes(outputs->items->dims, outputs->items->dims + outputs->items->num_dims)
+                   : Sizes();
+  };
+  EXPECT_EQ(infer("Reshape", Ok()), (Sizes{-1, 2, 3}));
+  EXPECT_EQ(infer("MatMul", Ok()), (Sizes{-1, -1}));
+  infer("Neg", Fails(TF_INVALID_ARGUMENT));
 }
 
 }  // namespace

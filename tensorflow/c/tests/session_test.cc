@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <thread>
 
 #include "tensorflow/c/tests/builder.h"
@@ -149,6 +150,25 @@ TEST(Session, RunsInParts) {
   EXPECT_EQ(step(1, 1, Ok()), Numbers{12});
   step(1, 1, Fails(TF_INVALID_ARGUMENT, "is over"));
   TF_DeletePRunHandle(handle);
+}
+
+TEST(SavedModel, OfTensorFlowOneIsRestoredAndInitialized) {
+  // Bazel gives a test links to its files, and a confined model may not follow those.
+  const std::filesystem::path models = "tensorflow/python/older_models/testdata";
+  const SessionOptions options = TF_NewSessionOptions();
+  const char* tag = "serve";
+  for (const char* name : {"references", "resources"}) {
+    const auto folder = std::filesystem::canonical(models / name / "saved_model.pb").parent_path();
+    Graph graph;
+    const Buffer meta_graph = TF_NewBuffer();
+    EXPECT_FALSE(TF_LoadSessionFromSavedModel(options, nullptr, folder.c_str(), &tag, 0, graph,
+                                              meta_graph, Fails(TF_NOT_FOUND, "tags")));
+    TF_Session* session = TF_LoadSessionFromSavedModel(options, nullptr, folder.c_str(), &tag, 1,
+                                                       graph, meta_graph, Ok());
+    EXPECT_NE(BytesOf(meta_graph).find("serving_default"), std::string::npos);
+    EXPECT_EQ(graph.ShapeOf(graph.Named("examples")), Sizes{-1});
+    TF_DeleteSession(session, Ok());
+  }
 }
 
 TEST(DeprecatedSession, RunsByName) {

@@ -161,6 +161,10 @@ static void Stat(const TF_Filesystem* system, const char* path, TF_FileStatistic
   statistics->is_directory = S_ISDIR(found.st_mode);
 }
 
+static void Exists(const TF_Filesystem* system, const char* path, TF_Status* status) {
+  Succeeded(access(Local(system, path).text, F_OK), status);
+}
+
 static int IsChild(const struct dirent* entry) {
   return strcmp(entry->d_name, ".") && strcmp(entry->d_name, "..");
 }
@@ -251,6 +255,7 @@ void TF_InitPlugin(TF_FilesystemPluginInfo* info) {
   ops->create_dir = CreateDirectory;
   ops->delete_file = ops->delete_dir = Delete;
   ops->rename_file = Rename;
+  ops->path_exists = Exists;
   ops->stat = Stat;
   ops->get_children = GetChildren;
   ops->get_filesystem_configuration = GetOptions;

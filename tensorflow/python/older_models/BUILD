@@ -10,5 +10,8 @@ tf_py_tests()
 filegroup(
     name = "models",
     srcs = glob(["testdata/**"]),
-    visibility = ["//tensorflow/python/saved_model_cli:__pkg__"],
+    visibility = [
+        "//tensorflow/c/tests:__pkg__",
+        "//tensorflow/python/saved_model_cli:__pkg__",
+    ],
 )

@@ -30,7 +30,7 @@ def get_compile_flags() -> list[str]:
 
 
 def get_link_flags() -> list[str]:
-    """Returns the flags for linking a program or a plugin, which then finds the library by itself."""
+    """Returns the flags for linking a program or a plugin, with the path to the library."""
     return [f"-L{get_lib()}", "-l:libtensorflow.so", f"-Wl,-rpath,{get_lib()}"]
 
 

@@ -30,7 +30,9 @@ def pkg_config(root, field):
 def compile_c(root, *arguments, **options):
     strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wstrict-prototypes", "-Werror"]
     command = [os.environ["CC"], *strict, *pkg_config(root, "Cflags"), *arguments]
-    subprocess.run(command, check=True, **options)
+    result = subprocess.run(command, capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
 
 
 def test_holds_the_licences_of_the_library_and_not_of_the_extension(root):
@@ -41,12 +43,13 @@ def test_holds_the_licences_of_the_library_and_not_of_the_extension(root):
 def test_each_header_is_c99_by_itself(root):
     for header in root.rglob("*.h"):
         source = f'#include "{header.relative_to(root / "include")}"\nint unused;\n'
-        compile_c(root, "-fsyntax-only", "-xc", "-", input=source, text=True)
+        compile_c(root, "-fsyntax-only", "-xc", "-", input=source)
 
 
 def test_the_library_exports_what_the_headers_declare(root):
-    text = "".join(header.read_text() for header in root.rglob("*.h"))
-    declared = set(re.findall(r"^TF_CAPI_EXPORT [^(;]*?(\w+)\(", text, re.MULTILINE)) - OF_PLUGINS
+    source = "".join(f'#include "{header}"\n' for header in root.rglob("*.h"))
+    text = compile_c(root, "-E", "-P", "-DTF_CAPI_EXPORT=@", "-xc", "-", input=source)
+    declared = set(re.findall(r"@[^(;]*?(\w+)\(", text)) - OF_PLUGINS
     with (root / "lib/libtensorflow.so").open("rb") as file:
         symbols = ELFFile(file).get_section_by_name(".dynsym").iter_symbols()
         exported = {each.name for each in symbols if isinstance(each["st_shndx"], int)}
@@ -57,7 +60,9 @@ def test_the_library_exports_what_the_headers_declare(root):
 @pytest.mark.parametrize("more_flags", [[], ["-ltensorflow_framework"]])
 def test_a_program_runs_with_nothing_else(root, tmp_path, more_flags):
     source, program = "tensorflow/examples/c_programs/train.c", tmp_path / "train"
-    compile_c(root, source, "-o", program, *more_flags, *pkg_config(root, "Libs"))
+    # This compiler does not look in the system's folders, where the C++ runtime is.
+    runtime = f"-Wl,-rpath-link,{os.path.dirname(os.environ['CC'])}/../lib"
+    compile_c(root, source, "-o", program, runtime, *more_flags, *pkg_config(root, "Libs"))
     result = subprocess.run([program], env={}, capture_output=True, text=True, check=True)
     losses = [float(line.split()[-1]) for line in result.stdout.splitlines()]
     assert losses[-1] < losses[0] / 10 and result.stderr == ""
