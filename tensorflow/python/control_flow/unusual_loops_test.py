@@ -1,6 +1,7 @@
-"""Loops with a known number of turns that use shapes and lists unlike a recurrent model."""
+"""Loops with a known number of turns that are unlike a recurrent model."""
 
 import numpy as np
+import pytest
 
 import tensorflow as tf
 
@@ -72,3 +73,30 @@ def test_elements_that_are_overwritten_are_not_kept():
 
     result = run_without_rows_of_all_turns(last_two, tf.zeros(WIDTH))
     np.testing.assert_array_equal(result, np.broadcast_to([[TURNS - 1], [TURNS]], (2, WIDTH)))
+
+
+@pytest.mark.parametrize("in_branch", [False, True])
+def test_the_clock_is_read_on_each_turn(in_branch):
+    @tf.function
+    def times(flag):
+        def now(_):
+            if not in_branch:
+                return tf.timestamp()
+            return tf.cond(flag, tf.timestamp, lambda: tf.zeros([], tf.float64))
+
+        return tf.map_fn(now, tf.range(1000), fn_output_signature=tf.float64)
+
+    assert len(np.unique(times(tf.constant(True)))) > 1
+
+
+def test_terms_that_cancel_within_a_turn_are_not_totalled_apart():
+    @tf.function
+    def total(x, weights, offset):
+        result = tf.zeros_like(x)
+        for _ in tf.range(TURNS):
+            x = x @ weights
+            result += (x + offset) + -offset
+        return result
+
+    x = np.array([[1, 2, 3]], np.float32)
+    np.testing.assert_array_equal(total(x, tf.eye(3), tf.fill([1, 3], 1e7)), TURNS * x)

@@ -54,8 +54,12 @@ Sinker::Sinker(ScanBuilder& scan, std::span<const Variable> variables, ValueSpan
   // Other loops keep the order of their sums, since they would gain nothing.
   bool gains = false;
   for (int i = 0; i < body.size(); ++i) {
-    for (Output input : body.node(i).inputs) ++uses[input.id()];
-    gains |= IsOp(&body.node(i), "MatMul") || IsOp(&body.node(i), "StridedSliceGrad");
+    const Node& node = body.node(i);
+    for (Output input : node.inputs) ++uses[input.id()];
+    gains |= IsOp(&node, "MatMul") || IsOp(&node, "StridedSliceGrad");
+    const auto is_worth = [&](Output term) -> bool { return is_worth_sinking_[term.node->index]; };
+    is_worth_sinking_.push_back(IsSum(node) ? std::ranges::any_of(node.inputs, is_worth)
+                                            : IsOp(&node, "MatMul") || IsLinear(node));
   }
   for (const Value& value : stacked) ++uses[value.id()];
   for (const Variable& variable : variables) ++uses[variable.next.id()];
@@ -156,7 +160,7 @@ Sinker::Later Sinker::TotalOfLinear(const Value& result) {
   const Node& node = MakerOf(result);
   const Values operands = OperandsOf(result);
   auto is_data = [&](const Value& operand) { return operand.dtype() == result.dtype(); };
-  if (!IsLinear(node) || is_recurrent_[node.index] ||
+  if (!IsLinear(node) || !is_worth_sinking_[node.index] || is_recurrent_[node.index] ||
       !std::ranges::all_of(operands, [&](const Value& operand) {
         return is_data(operand) ? IsStatic(operand) : operand.constant() != nullptr;
       })) {

@@ -35,6 +35,9 @@ class Sinker {
   std::unordered_map<ValueId, Value> terms_;
   // The nodes that later turns depend on.
   std::vector<bool> is_recurrent_;
+  // The nodes whose totals are better not added up turn by turn. Other sums are left whole, since
+  // their terms may cancel.
+  std::vector<bool> is_worth_sinking_;
   std::unordered_map<ValueId, Later> totals_;
   // For each right operand of summed products, the stacked left ones.
   std::unordered_map<ValueId, std::vector<Later>> left_operands_;

@@ -9,18 +9,30 @@
 #include "tensorflow/core/compiler/loops/hoisting.h"
 #include "tensorflow/core/compiler/loops/rehearsal.h"
 #include "tensorflow/core/compiler/loops/sinking.h"
+#include "tensorflow/core/ops/functional/subgraphs.h"
 
 namespace rillflow::loops {
 namespace {
 
 using Later = ScanBuilder::Later;
 
+bool TakesObjects(const Node& node) {
+  return std::ranges::any_of(node.inputs,
+                             [](Output input) { return kObjects.contains(input.info().dtype); });
+}
+
+// Whether it reads what changes by itself, such as the clock or a file.
+bool ReadsOutside(const Node* node) {
+  return (node->op->has(kOnlyReads) && !TakesObjects(*node)) ||
+         std::ranges::any_of(FunctionsOf(node->attrs), [](const Ref<Function>& callee) {
+           return std::ranges::any_of(callee->nodes(), ReadsOutside);
+         });
+}
+
 // Random numbers are the only side effect that moving other ops around cannot disturb.
 bool HasOrderedEffects(const Node* node) {
-  return HasSideEffects(*node) && (!node->op->has(kKeepsState) || node->op->has(kDoesIo) ||
-                                   std::ranges::any_of(node->inputs, [](Output input) {
-                                     return kObjects.contains(input.info().dtype);
-                                   }));
+  if (!HasSideEffects(*node)) return ReadsOutside(node);
+  return !node->op->has(kKeepsState) || node->op->has(kDoesIo) || TakesObjects(*node);
 }
 
 class Converter {
