@@ -83,7 +83,7 @@ class BlockCache {
     const SizeClass size(request);
     std::lock_guard lock(mutex_);
     stats_.in_use -= size.bytes;
-    if (size.bytes > cache_limit_) return std::free(block);
+    if (size.bytes > cache_limit_) return Free(block, size.bytes);
     free_[size.index].push_back({block, size.bytes, ++clock_});
     stats_.cached += size.bytes;
     // A steady step needs about its peak again; anything far beyond that is stale sizes.
@@ -115,12 +115,28 @@ class BlockCache {
                    [] { Get().mutex_.unlock(); });
   }
 
+  // In malloc's heap, such blocks would leave holes that stay resident once they are freed.
+  static bool IsMapped(size_t bytes) { return !kIsSanitized && bytes >= kHugePage / 2; }
+
   static void* Fresh(size_t bytes) {
-    const bool huge = bytes >= kHugePage;
     void* block = nullptr;
-    if (posix_memalign(&block, huge ? kHugePage : kAlignment, bytes) != 0) return nullptr;
-    if (huge) madvise(block, bytes, MADV_HUGEPAGE);
-    return block;
+    if (!IsMapped(bytes)) return posix_memalign(&block, kAlignment, bytes) == 0 ? block : nullptr;
+    const size_t slack = bytes >= kHugePage ? kHugePage : 0;
+    block =
+        mmap(nullptr, bytes + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED) return nullptr;
+    if (slack == 0) return block;
+    const size_t before = -reinterpret_cast<uintptr_t>(block) % kHugePage;
+    char* aligned = static_cast<char*>(block) + before;
+    if (before > 0) munmap(block, before);
+    munmap(aligned + bytes, slack - before);
+    madvise(aligned, bytes, MADV_HUGEPAGE);
+    return aligned;
+  }
+
+  static void Free(void* block, size_t bytes) {
+    if (!IsMapped(bytes)) return std::free(block);
+    munmap(block, bytes);
   }
 
   // Frees the blocks unused for longest until at most `target` bytes are cached.
@@ -130,7 +146,7 @@ class BlockCache {
       for (auto& list : free_) {
         if (!list.empty() && (!oldest || list[0].freed_at < (*oldest)[0].freed_at)) oldest = &list;
       }
-      std::free(oldest->front().block);
+      Free(oldest->front().block, oldest->front().bytes);
       stats_.cached -= oldest->front().bytes;
       oldest->erase(oldest->begin());
     }
