@@ -1,7 +1,9 @@
 #include "tensorflow/core/kernels/cpu/convolution/winograd.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <vector>
 
 #include "tensorflow/core/kernels/cpu/convolution/winograd_tiles.h"
 #include "tensorflow/core/kernels/cpu/gemm/simd_kernels.h"
@@ -58,7 +60,6 @@ class Convolver {
 
   bool Run(const float* input, float* output, const gemm::Epilogue<float>& epilogue) const {
     const int64_t tiles = tiling_.size();
-
     const int64_t pitch = DivideUp(outputs_.largest(), kUnit) * kUnit;
     std::atomic<bool> is_finite = true;
     const auto convolve_blocks = [&](int64_t index, int64_t end) {
@@ -70,7 +71,6 @@ class Convolver {
         tiling_.Gather(Tiling::kInput, input, block, inputs_, sources);
         ParallelFor(outputs_.size(), 1, [&](int64_t part, int64_t last) {
           const PointArrays sums(CountPoints(tile_), most_tiles_ * pitch);
-
           for (; part < last; ++part) {
             const int64_t first = outputs_.first(part), count = outputs_.count(part);
             Multiply(sources, block.count, first, count, sums, pitch);
