@@ -9,6 +9,7 @@ import argparse
 import importlib
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -82,6 +83,10 @@ def _rows(size: int) -> Iterator[tuple[str, Callable[[Any, Mode], Work]]]:
             yield row.name, partial(_training, row)
 
 
+def _chosen(options: argparse.Namespace) -> dict[str, Callable[[Any, Mode], Work]]:
+    return {name: make for name, make in _rows(options.size) if re.search(options.rows, name)}
+
+
 def _prepare(framework: Any, device: str) -> tuple[Mode, Callable[[Any], Any]]:
     """Returns the framework's mode, and what waits for a result."""
     if framework.__name__ == "tensorflow":
@@ -114,22 +119,22 @@ def _seconds(work: Work, wait: Callable[[Any], Any], budget: float) -> float:
 def _measure(options: argparse.Namespace) -> None:
     framework = importlib.import_module(options.worker)
     mode, wait = _prepare(framework, options.device)
-    for name, make in _rows(options.size):
+    for name, make in _chosen(options).items():
         print(
             json.dumps({name: _seconds(make(framework, mode), wait, options.seconds)}), flush=True
         )
 
 
-def _report(size: int, times: list[dict[str, float]]) -> None:
+def _report(names: list[str], times: list[dict[str, float]]) -> None:
     peers = list(_FRAMEWORKS.values())[1:]
     print(f"| Row | Rillflow, ms | {' | '.join(f'{peer}, ms (over ours)' for peer in peers)} |")
     print("| --- " * (1 + len(times)) + "|")
-    for name, _ in _rows(size):
+    for name in names:
         ours = times[0].get(name, np.nan)
         theirs = [each.get(name, np.nan) for each in times[1:]]
         cells = [f"{seconds * 1e3:.3f} ({seconds / ours:.2f}x)" for seconds in theirs]
         print(f"| {name} | {ours * 1e3:.3f} | {' | '.join(cells)} |")
-    if _FUSED in times[0]:
+    if {_FUSED, _COPY} <= times[0].keys():
         copy = min(each[_COPY] for each in times if _COPY in each)
         share = copy / times[0][_FUSED]
         print(f"\nFused elementwise runs at {share:.0%} of the fastest copy's speed.")
@@ -138,6 +143,7 @@ def _report(size: int, times: list[dict[str, float]]) -> None:
 def main() -> None:
     """Prints a table. What a framework could not run shows as nan."""
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", default="", help="a regular expression for their names")
     parser.add_argument("--size", type=int, default=8192, help="of a matrix; a multiple of 64")
     parser.add_argument("--seconds", type=float, default=0.5, help="for each row")
     parser.add_argument("--device", default="cuda", help="PyTorch's; `cpu` tries the command out")
@@ -151,7 +157,7 @@ def main() -> None:
         command = [sys.executable, "-P", "-m", __spec__.name, *sys.argv[1:], "--worker", framework]
         lines = subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout.splitlines()
         times.append({name: each for line in lines for name, each in json.loads(line).items()})
-    _report(options.size, times)
+    _report(list(_chosen(options)), times)
 
 
 if __name__ == "__main__":

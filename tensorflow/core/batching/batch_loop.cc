@@ -1,5 +1,6 @@
 #include "tensorflow/core/batching/batch_loop.h"
 
+#include "tensorflow/core/runtime/apply.h"
 #include "tensorflow/core/runtime/tracer.h"
 
 namespace rillflow {
@@ -94,7 +95,7 @@ Values LoopInGraph(Applier apply, std::span<const BatchValue> inputs, const Valu
 
 Values LoopOverBatch(Applier apply, std::span<const BatchValue> inputs, const Value& batch_size) {
   // Without an example, only tracing can tell the shapes of the results.
-  const int64_t count = ThreadState::Get().tracer ? 0 : batch_size.tensor().IntAt(0);
+  const int64_t count = ThreadState::Get().tracer ? 0 : TensorOn(HostDevice(), batch_size).IntAt(0);
   const BatchValues rows = WithDenseGradients(inputs);
   return count > 0 ? LoopNow(apply, rows, count) : LoopInGraph(apply, rows, batch_size);
 }

@@ -20,7 +20,9 @@ void RunFunction(const Function& function, TensorPointers inputs, std::span<Tens
 
 void InterpretFunction(const Function& function, TensorPointers inputs, std::span<Tensor> outputs) {
   const TraceScope eagerly(nullptr);
-  const ScopedAssignment<Device*> on_host(ThreadState::Get().device, &HostDevice());
+  Device*& scope = ThreadState::Get().device;
+  const ScopedAssignment<Device*> on_host(
+      scope, scope && scope->uses_host_memory() ? scope : &HostDevice());
   Values arguments;
   for (const Tensor* input : inputs) arguments.push_back(Value(*input));
   const Values results = Replay(function, arguments);

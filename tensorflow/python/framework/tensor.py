@@ -97,7 +97,7 @@ class EagerTensor(Tensor):
 
     def __dlpack_device__(self) -> tuple[int, int]:
         device = _core.find_device(self.device)
-        is_gpu = device is not None and device.type == "GPU" and 0 not in self.shape
+        is_gpu = device is not None and device.type == "GPU"
         return (_DLPACK_CUDA, _core.gpu_ordinal(device)) if is_gpu else _DLPACK_CPU
 
     def __bool__(self) -> bool:

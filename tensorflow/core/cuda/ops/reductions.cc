@@ -49,6 +49,8 @@ struct Reducer {
 
 bool ReduceAxes(KernelContext& context, const Reducer& reducer, Dims axes) {
   if (!kComputed.contains(context.dtype(0))) return false;
+  // The sum could overflow where the mean does not.
+  if (reducer.divides && (DType::kInt64 | DType::kUInt64).contains(context.dtype(0))) return false;
   Tensor input = Input(context, 0);
   for (int64_t& axis : axes) axis = CanonicalAxis(axis, input.rank());
   std::ranges::sort(axes);

@@ -45,8 +45,10 @@ Tensor Claim(const Step& step, const Tensor& handle, const TensorType& type, Slo
 void RunFusion(const Step& step, Slots& slots) {
   const Fusion& fusion = *step.fusion;
   const auto is_on_gpu = [&](int slot) { return HomeOf(slots[slot]); };
-  const auto is_small = [](const TensorType& type) { return StaysOnHost(type.dtype, type.shape); };
-  if (std::ranges::all_of(fusion.results, is_small) &&
+  const auto is_small = [](const Step& member) {
+    return StaysOnHost(member.node->outputs[0].dtype, member.node->outputs[0].shape);
+  };
+  if (std::ranges::all_of(fusion.members, is_small) &&
       std::ranges::none_of(step.inputs, is_on_gpu)) {
     for (const Step& member : fusion.members) RunNode(member, slots);
     return;

@@ -23,9 +23,10 @@ constexpr struct {
 #include "tensorflow/core/cuda/programs/headers.inc"
 };
 
-// Without contraction, a fused program gives the bits of its ops run one by one.
+// Without contraction, a fused program gives the bits of its ops run one by one. NVRTC's own
+// cache, which it reaches through the driver, would only repeat ours.
 constexpr const char* kOptions[] = {"--std=c++20", "--device-as-default-execution-space",
-                                    "--fmad=false"};
+                                    "--fmad=false", "--no-cache"};
 
 void Check(nvrtcResult result, const char* call) {
   if (result == NVRTC_SUCCESS) return;

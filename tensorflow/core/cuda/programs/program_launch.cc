@@ -1,6 +1,7 @@
 #include "tensorflow/core/cuda/programs/program_launch.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 #include "tensorflow/core/cuda/programs/launch.h"
@@ -102,7 +103,11 @@ void ProgramLaunch::QueueWith(int lanes) {
   for (const Operand& operand : operands_) {
     const Access access = AccessOf(operand, lanes);
     accesses += access;
-    is_narrow &= operand.tensor.size() < kNarrowLimit;
+    int64_t reach = 0;
+    for (int axis = 0; axis < box_.size(); ++axis) {
+      reach += std::abs(operand.layout.strides[axis]) * (box_[axis] - 1);
+    }
+    is_narrow &= reach < kNarrowLimit;
     words.push_back(access == kPosition ? operand.layout.offset : AddressOf(operand));
     if (access == kImmediate)
       std::memcpy(&words.back(), operand.tensor.data(), operand.tensor.bytes());

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tensorflow/core/framework/variable.h"
+#include "tensorflow/core/runtime/context.h"
 #include "tensorflow/core/runtime/expressions.h"
 
 namespace rillflow {
@@ -88,7 +89,8 @@ Values FreezeNode(const Node& node, ValueSpan inputs) {
 Values AddFrozen(const Function& function, ValueSpan inputs) {
   Values arguments;
   for (const Value& input : inputs) {
-    arguments.push_back(input.is_symbolic() || IsFrozen(input) ? input : Constant(input.tensor()));
+    const bool is_kept = input.is_symbolic() || IsFrozen(input);
+    arguments.push_back(is_kept ? input : Constant(TensorOn(HostDevice(), input)));
   }
   return Replay(function, arguments,
                 [](const Node& node, ValueSpan given) { return FreezeNode(node, given); });
