@@ -17,6 +17,7 @@ namespace rillflow {
 namespace {
 
 constexpr size_t kSmallestCached = 16 << 10;
+constexpr int kSizeClasses = 61 * 8;
 constexpr size_t kHugePage = 2 << 20;
 constexpr int64_t kLargestCache = int64_t{1} << 30;
 
@@ -63,12 +64,11 @@ class BlockCache {
       // The kernel would promise more than there is, and then end the process when it is touched.
       if (stats_.in_use + static_cast<int64_t>(request) > memory_limit_) ThrowOutOfMemory(request);
       Shrink(memory_limit_ / 2 - stats_.in_use - size.bytes);
-      // What a growing program left behind would add to its peak. A steady step does not grow, and
-      // the eighth keeps one that grows slowly from paying for fresh pages again and again.
-      if (const int64_t needed = stats_.in_use + size.bytes; needed > emptied_at_ / 8 * 9) {
-        emptied_at_ = needed;
-        Shrink(0);
-      }
+      // Blocks that an earlier phase left behind must not add to the peak. But a loop that uses
+      // many sizes needs more than its peak, and earns that room by asking again for what was
+      // freed.
+      if (evicted_[size.index] > 0) --evicted_[size.index], allowance_ += size.bytes / 8;
+      Shrink(std::max<int64_t>(stats_.peak - stats_.in_use - size.bytes, 0) + allowance_);
       if (!(block = Fresh(size.bytes))) {
         Shrink(0);
         if (!(block = Fresh(size.bytes))) ThrowOutOfMemory(request);
@@ -149,16 +149,19 @@ class BlockCache {
       Free(oldest->front().block, oldest->front().bytes);
       stats_.cached -= oldest->front().bytes;
       oldest->erase(oldest->begin());
+      ++evicted_[oldest - free_];
     }
   }
 
   const int64_t memory_limit_ = UsableMemory();
   const int64_t cache_limit_ = kIsSanitized ? 0 : std::min(kLargestCache, memory_limit_ / 8);
   std::mutex mutex_;
-  std::vector<FreeBlock> free_[61 * 8];
+  std::vector<FreeBlock> free_[kSizeClasses];
   MemoryStats stats_;
   uint64_t clock_ = 0;
-  int64_t emptied_at_ = 0;
+  // For each size, how many blocks were freed and have not been asked for again.
+  int64_t evicted_[kSizeClasses] = {};
+  int64_t allowance_ = 0;
 };
 
 }  // namespace

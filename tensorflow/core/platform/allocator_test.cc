@@ -38,17 +38,20 @@ TEST(Allocator, CacheStaysBoundedOverManySizes) {
   EXPECT_EQ(GetMemoryStats().cached, 0);
 }
 
-TEST(Allocator, GrowthEmptiesTheCacheAndASteadyStepKeepsIt) {
+TEST(Allocator, StaleBlocksAddNothingToThePeakAndASteadyStepKeepsItsOwn) {
+  ReleaseCachedMemory();
+  ResetPeakMemory();
   const auto step = [] {
     {
-      Scratch<char> small(1 << 20);
+      Scratch<char> small(48 << 20);
     }
     Scratch<char> large(96 << 20);
     return GetMemoryStats().cached;
   };
   EXPECT_EQ(step(), 0);
 #ifndef __SANITIZE_ADDRESS__
-  EXPECT_EQ(step(), 1 << 20);
+  for (int i = 0; i < 8; ++i) step();
+  EXPECT_EQ(step(), 48 << 20);
 #endif
 }
 
