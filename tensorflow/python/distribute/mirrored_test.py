@@ -270,3 +270,12 @@ def test_a_keras_model_is_saved_from_inside_the_scope(strategy, tmp_path):
         tf.saved_model.save(model, str(tmp_path))
     served = tf.saved_model.load(str(tmp_path)).signatures["serving_default"](tf.ones([1, 2]))
     assert [x.numpy().tolist() for x in served.values()] == [[[2]]]
+
+
+@both_modes
+def test_only_the_first_replica_writes_summaries(strategy, mode, tmp_path):
+    def step():
+        return strategy.run(lambda: tf.summary.write("loss", number(), step=0))
+
+    with tf.summary.create_file_writer(str(tmp_path)).as_default():
+        assert local(strategy, mode(step)()) == [True, False, False]

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
+from tensorflow.python.distribute.scopes import get_replica_context
 from tensorflow.python.framework import dtypes
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor
@@ -52,7 +53,10 @@ def record_if(condition: Any) -> contextlib.AbstractContextManager[None]:
 
 
 def recording_condition() -> Any:
-    """Whether to write a summary now, as a bool or a tensor."""
+    """Whether to write a summary now, as a bool or a tensor. Only the first replica does."""
+    replica = get_replica_context()
+    if replica is not None and replica._replica_id != 0:
+        return False
     if current.writer is None or current.condition is None:
         return current.writer is not None
     return current.condition() if callable(current.condition) else current.condition
