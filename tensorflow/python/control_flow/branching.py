@@ -8,6 +8,8 @@ from typing import Any
 from tensorflow.python.bindings import _core
 from tensorflow.python.control_flow import leaves, subgraphs
 from tensorflow.python.control_flow.leaves import Layout
+from tensorflow.python.framework import dtypes, raw
+from tensorflow.python.framework.indexed_slices import IndexedSlices
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.structure import nest
 
@@ -81,6 +83,7 @@ class Branches:
         first = next(iter(given.values()))
         if not leaves.is_graph_value(first) and all(value is first for value in given.values()):
             return lambda _: first
+        self._widen_indices(given)
         layout = self._layout(name, given)
         for index, tracer in enumerate(self._tracers):
             with _core.TraceScope(tracer):
@@ -89,6 +92,16 @@ class Branches:
                 )
         shapes += [spec.shape for spec in layout.spec.flatten()]
         return layout.build
+
+    def _widen_indices(self, given: dict[int, Any]) -> None:
+        """Slices whose indices differ in dtype all get int64 ones."""
+        slices = {index: x for index, x in given.items() if isinstance(x, IndexedSlices)}
+        if len({x.indices.dtype for x in slices.values()}) < 2:
+            return
+        for index, x in slices.items():
+            with _core.TraceScope(self._tracers[index]):
+                indices = raw.Cast(x.indices, dtypes.int64)
+            given[index] = IndexedSlices(x.values, indices, x.dense_shape)
 
     def _layout(self, name: str, given: dict[int, Any]) -> Layout:
         values = given.values()

@@ -225,3 +225,13 @@ def test_tensor_array_crosses_a_function_boundary():
 def test_eager_tensor_array_mistake(use, error, message):
     with pytest.raises(error, match=message):
         use(tf.TensorArray(tf.float32, 2).write(0, 1.0))
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_branches_may_index_their_slices_with_different_dtypes(is_first):
+    def slices(row, dtype):
+        return lambda: tf.IndexedSlices(tf.ones([1]), tf.constant([row], dtype), tf.constant([2]))
+
+    result = traced(lambda p: tf.cond(p, slices(0, tf.int32), slices(1, tf.int64)), is_first)
+    assert result.indices.dtype == tf.int64
+    assert result.indices.numpy().tolist() == [0 if is_first else 1]
