@@ -46,17 +46,32 @@ std::deque<OpDef> MakeRecords() {
                     ") -> output_ref: T"),
              SameShapeAsInput);
   }
-  const std::string descent = StrCat("alpha: T, delta: T; ", locking, ")");
-  const std::string nesterov = StrCat("; ", locking, ", use_nesterov: bool = false)");
-  const std::string adam =
-      "beta1_power: T, beta2_power: T, lr: T, beta1: T, beta2: T, epsilon: T, grad: T" + nesterov;
-  stateful("ApplyGradientDescent(var: T, " + descent + " -> out: T", SameShapeAsInput);
-  stateful("ApplyAdam(var: T, m: T, v: T, " + adam + " -> out: T", SameShapeAsInput);
-  stateful("ResourceApplyGradientDescent(var: resource, " + descent);
-  stateful("ResourceApplyAdam(var: resource, m: resource, v: resource, " + adam);
-  stateful(
-      "ResourceApplyKerasMomentum(var: resource, accum: resource, lr: T, grad: T, momentum: T" +
-      nesterov);
+  const char* nesterov = ", use_nesterov: bool = false";
+  const char* updates = ", update_slots: bool = true";
+  using Names = std::initializer_list<const char*>;
+  auto signature_of = [&](const char* name, const char* holder, Names slots, Names operands,
+                          const char* attrs) {
+    std::string signature = StrCat("Apply", name, "(var: ", holder);
+    for (const char* slot : slots) signature += StrCat(", ", slot, ": ", holder);
+    for (const char* operand : operands) signature += StrCat(", ", operand, ": T");
+    return StrCat(signature, "; ", locking, attrs, ")");
+  };
+  auto step = [&](const char* name, Names slots, Names operands, const char* attrs = "") {
+    stateful(signature_of(name, "T", slots, operands, attrs) + " -> out: T", SameShapeAsInput);
+    stateful("Resource" + signature_of(name, "resource", slots, operands, attrs));
+  };
+  step("GradientDescent", {}, {"alpha", "delta"});
+  step("Momentum", {"accum"}, {"lr", "grad", "momentum"}, nesterov);
+  step("Adagrad", {"accum"}, {"lr", "grad"}, updates);
+  step("AdagradV2", {"accum"}, {"lr", "epsilon", "grad"}, updates);
+  step("Adadelta", {"accum", "accum_update"}, {"lr", "rho", "epsilon", "grad"});
+  step("AdaMax", {"m", "v"}, {"beta1_power", "lr", "beta1", "beta2", "epsilon", "grad"});
+  step("Adam", {"m", "v"},
+       {"beta1_power", "beta2_power", "lr", "beta1", "beta2", "epsilon", "grad"}, nesterov);
+  step("RMSProp", {"ms", "mom"}, {"lr", "rho", "momentum", "epsilon", "grad"});
+  step("CenteredRMSProp", {"mg", "ms", "mom"}, {"lr", "rho", "momentum", "epsilon", "grad"});
+  stateful("Resource" + signature_of("KerasMomentum", "resource", {"accum"},
+                                     {"lr", "grad", "momentum"}, nesterov));
   for (const char* signature : {
            "BiasAddV1(value: T, bias: T) -> output: T",
            "Concat(concat_dim: int32, values: N * T) -> output: T",

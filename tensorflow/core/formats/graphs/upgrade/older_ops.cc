@@ -28,6 +28,24 @@ struct Site {
     nodes.back().attrs["dtype"] = Attr("T");
     return value;
   }
+  // Gives the variable that is input `input` the value that `next` makes of its old one.
+  template <typename Next>
+  Edge Update(int input, const Next& next) {
+    const Edge value = next(Read(node.input(input)));
+    Assign(node.input(input), value);
+    return value;
+  }
+  // Moves a running average towards `fresh`.
+  Edge Blend(const Edge& old, const Edge& fresh, const Edge& decay) {
+    const Edge rest = Add("Sub", {Number(1), decay});
+    return Add("AddV2", {old, Add("Mul", {Add("Sub", {fresh, old}), rest})});
+  }
+  Edge Average(int input, const Edge& fresh, const Edge& decay) {
+    return Update(input, [&](const Edge& old) { return Blend(old, fresh, decay); });
+  }
+  Edge Root(const Edge& value, const Edge& epsilon) {
+    return Add("Sqrt", {Add("AddV2", {value, epsilon})});
+  }
   // Whatever waits for the node waits for this too.
   void Assign(const Edge& variable, const Edge& value) {
     node.controls.push_back(Add("AssignVariableOp", {variable, value}).node);
@@ -162,18 +180,85 @@ Inputs AdamStep(Site& site) {
   const DraftNode& node = site.node;
   const Edge gradient = node.input(9);
   const auto rest = [&](int input) { return site.Add("Sub", {site.Number(1), node.input(input)}); };
-  const auto blend = [&](const Edge& old, const Edge& fresh, int decay) {
-    return site.Add("AddV2", {old, site.Add("Mul", {site.Add("Sub", {fresh, old}), rest(decay)})});
-  };
-  Edge mean = blend(site.Read(node.input(1)), gradient, 6);
-  const Edge square = blend(site.Read(node.input(2)), site.Add("Square", {gradient}), 7);
-  site.Assign(node.input(1), mean);
-  site.Assign(node.input(2), square);
-  if (node.flag("use_nesterov")) mean = blend(mean, gradient, 6);
+  Edge mean = site.Average(1, gradient, node.input(6));
+  const Edge square = site.Average(2, site.Add("Square", {gradient}), node.input(7));
+  if (node.flag("use_nesterov")) mean = site.Blend(mean, gradient, node.input(6));
   const Edge correction = site.Add("RealDiv", {site.Add("Sqrt", {rest(4)}), rest(3)});
   const Edge scaled = site.Add("Mul", {mean, site.Add("Mul", {node.input(5), correction})});
   const Edge spread = site.Add("AddV2", {site.Add("Sqrt", {square}), node.input(8)});
   return {node.input(0), site.Add("RealDiv", {scaled, spread})};
+}
+
+// As MomentumStep, but the velocity is not scaled by the rate.
+Inputs PlainMomentumStep(Site& site) {
+  const DraftNode& node = site.node;
+  const auto advanced = [&](const Edge& velocity) {
+    return site.Add("AddV2", {site.Add("Mul", {velocity, node.input(4)}), node.input(3)});
+  };
+  Edge velocity = site.Update(1, advanced);
+  if (node.flag("use_nesterov")) velocity = advanced(velocity);
+  return {node.input(0), site.Add("Mul", {velocity, node.input(2)})};
+}
+
+// The inputs are the variable, its sum of squares, the rate, in V2 epsilon, and the gradient.
+Inputs AdagradStep(Site& site) {
+  const DraftNode& node = site.node;
+  const bool has_epsilon = node.op == "ResourceApplyAdagradV2";
+  const Edge gradient = node.input(has_epsilon ? 4 : 3);
+  const auto grown = [&](const Edge& sum) {
+    return site.Add("AddV2", {sum, site.Add("Square", {gradient})});
+  };
+  const bool is_frozen = node.attr("update_slots") && !node.flag("update_slots");
+  Edge spread = site.Add("Sqrt", {is_frozen ? site.Read(node.input(1)) : site.Update(1, grown)});
+  if (has_epsilon) spread = site.Add("AddV2", {spread, node.input(3)});
+  return {node.input(0), site.Add("RealDiv", {site.Add("Mul", {gradient, node.input(2)}), spread})};
+}
+
+// The inputs are the variable, the mean squares of its gradients and of its steps, the rate, the
+// decay, epsilon and the gradient.
+Inputs AdadeltaStep(Site& site) {
+  const DraftNode& node = site.node;
+  const Edge decay = node.input(4), epsilon = node.input(5), gradient = node.input(6);
+  const Edge spread = site.Root(site.Average(1, site.Add("Square", {gradient}), decay), epsilon);
+  Edge step;
+  site.Update(2, [&](const Edge& old) {
+    step = site.Add("Mul", {site.Add("RealDiv", {site.Root(old, epsilon), spread}), gradient});
+    return site.Blend(old, site.Add("Square", {step}), decay);
+  });
+  return {node.input(0), site.Add("Mul", {step, node.input(3)})};
+}
+
+// The inputs are the variable, its mean gradient if it is centered, its mean square, its velocity,
+// the rate, the decay, the momentum, epsilon and the gradient.
+Inputs RmsPropStep(Site& site) {
+  const DraftNode& node = site.node;
+  const int shift = node.op == "ResourceApplyCenteredRMSProp";
+  const Edge decay = node.input(shift + 4), gradient = node.input(shift + 7);
+  Edge square = site.Average(shift + 1, site.Add("Square", {gradient}), decay);
+  if (shift)
+    square = site.Add("Sub", {square, site.Add("Square", {site.Average(1, gradient, decay)})});
+  const Edge push = site.Add("RealDiv", {site.Add("Mul", {gradient, node.input(shift + 3)}),
+                                         site.Root(square, node.input(shift + 6))});
+  const auto advanced = [&](const Edge& velocity) {
+    return site.Add("AddV2", {site.Add("Mul", {velocity, node.input(shift + 5)}), push});
+  };
+  return {node.input(0), site.Update(shift + 2, advanced)};
+}
+
+// The inputs are the variable, its mean and largest gradients, the power of the first decay, the
+// rate, the decays, epsilon and the gradient.
+Inputs AdaMaxStep(Site& site) {
+  const DraftNode& node = site.node;
+  const Edge gradient = node.input(8);
+  const Edge mean = site.Average(1, gradient, node.input(5));
+  const Edge largest = site.Update(2, [&](const Edge& old) {
+    return site.Add("Maximum",
+                    {site.Add("Mul", {old, node.input(6)}), site.Add("Abs", {gradient})});
+  });
+  const Edge rate =
+      site.Add("RealDiv", {node.input(4), site.Add("Sub", {site.Number(1), node.input(3)})});
+  const Edge spread = site.Add("AddV2", {largest, node.input(7)});
+  return {node.input(0), site.Add("Mul", {rate, site.Add("RealDiv", {mean, spread})})};
 }
 
 struct Rule {
@@ -212,9 +297,16 @@ constexpr Rule kRules[] = {
     {"MutableHashTableOfTensors", "MutableHashTableOfTensorsV2"},
     {"NonMaxSuppression", "NonMaxSuppressionV2", ThenOverlap},
     {"ParallelDynamicStitch", "DynamicStitch"},
+    {"ResourceApplyAdaMax", "AssignSubVariableOp", AdaMaxStep},
+    {"ResourceApplyAdadelta", "AssignSubVariableOp", AdadeltaStep},
+    {"ResourceApplyAdagrad", "AssignSubVariableOp", AdagradStep},
+    {"ResourceApplyAdagradV2", "AssignSubVariableOp", AdagradStep},
     {"ResourceApplyAdam", "AssignSubVariableOp", AdamStep},
+    {"ResourceApplyCenteredRMSProp", "AssignSubVariableOp", RmsPropStep},
     {"ResourceApplyGradientDescent", "AssignSubVariableOp", DescentStep},
     {"ResourceApplyKerasMomentum", "AssignSubVariableOp", MomentumStep},
+    {"ResourceApplyMomentum", "AssignSubVariableOp", PlainMomentumStep},
+    {"ResourceApplyRMSProp", "AssignSubVariableOp", RmsPropStep},
     {"Reverse", "ReverseV2", MaskedAxes},
     {"ScatterNdNonAliasingAdd", "TensorScatterAdd"},
     {"StatelessRandomGetAlg", "Identity", Algorithm},

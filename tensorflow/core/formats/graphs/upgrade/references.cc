@@ -3,6 +3,8 @@
 // A node that gave a reference now gives the value, and "<its name>/_handle" gives the handle.
 #include <algorithm>
 
+#include <deque>
+
 #include "tensorflow/core/formats/graphs/upgrade/draft.h"
 #include "tensorflow/core/formats/tensor_proto.h"
 
@@ -17,16 +19,35 @@ bool IsPassage(std::string_view op) {
          op == "RefNextIteration" || op == "RefSwitch";
 }
 
+// These twins are older ops themselves, so only their names and their handles matter here.
+const std::deque<OpDef>& OptimizerSteps() {
+  static const auto& steps = *[] {
+    auto* made = new std::deque<OpDef>;
+    for (const auto& [name, slots] : {std::pair("GradientDescent", 0),
+                                      {"Momentum", 1},
+                                      {"Adagrad", 1},
+                                      {"AdagradV2", 1},
+                                      {"Adadelta", 2},
+                                      {"AdaMax", 2},
+                                      {"Adam", 2},
+                                      {"RMSProp", 2},
+                                      {"CenteredRMSProp", 3}}) {
+      std::string signature = StrCat("ResourceApply", name, "(var: resource");
+      for (int i = 0; i < slots; ++i) signature += StrCat(", slot", i, ": resource");
+      made->emplace_back(signature + ")");
+    }
+    return made;
+  }();
+  return steps;
+}
+
 // The op that does the same to a handle, or null.
 const OpDef* ResourceTwin(std::string_view op) {
   if (op == "IsVariableInitialized") return FindOp("VarIsInitializedOp");
   if (FindOp(op)) return nullptr;
-  // These twins are older ops themselves, so only their names and their handles matter here.
-  static const auto& descent = *new OpDef("ResourceApplyGradientDescent(var: resource)");
-  static const auto& adam =
-      *new OpDef("ResourceApplyAdam(var: resource, m: resource, v: resource)");
-  if (op == "ApplyGradientDescent") return &descent;
-  if (op == "ApplyAdam") return &adam;
+  for (const OpDef& step : OptimizerSteps()) {
+    if (op.starts_with("Apply") && step.name == StrCat("Resource", op)) return &step;
+  }
   const OpDef* twin =
       FindOp(op.starts_with("Assign") ? StrCat(op, "VariableOp") : StrCat("Resource", op));
   return twin && twin->outputs.empty() ? twin : nullptr;
@@ -134,7 +155,12 @@ class References {
       if (!twin) return i == 0 && own.variable >= 0;
       return i < twin->inputs.size() && twin->inputs[i].dtype == DType::kResource;
     });
-    if (twin) node.Become(std::string(twin->name), node.inputs);
+    if (twin && FindOp(twin->name)) {
+      node.Become(std::string(twin->name), node.inputs);
+    } else if (twin) {
+      // Its own rewriting needs the attributes.
+      node.op = twin->name;
+    }
     if (IsPassage(node.op)) node.op.erase(0, 3);
     if (own.variable < 0 || own.handle == node.name) return nodes_.push_back(std::move(node));
 
