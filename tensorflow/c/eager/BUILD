@@ -15,6 +15,7 @@ tf_cc_library(
     ]),
     deps = [
         "//tensorflow/c/basics",
+        "//tensorflow/c/graph",
         "//tensorflow/core/formats/dlpack",
         "//tensorflow/core/ops/parallel",
     ],

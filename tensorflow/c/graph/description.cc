@@ -113,9 +113,16 @@ TF_Operation* TF_FinishOperation(TF_OperationDescription* description, TF_Status
   TF_Graph* graph = description ? description->operation.graph : nullptr;
   return GuardGraph(graph, status, [&] {
     description->status.ThrowIfFailed();
-    SetListLengths(*description);
-    SetColocations(*description);
-    Complete(description->operation);
+    try {
+      SetListLengths(*description);
+      SetColocations(*description);
+      Complete(description->operation);
+    } catch (const Error& error) {
+      // An op or an output that is not there is a mistake in the description.
+      RF_REQUIRE(error.code() != Code::kNotFound && error.code() != Code::kOutOfRange,
+                 error.what());
+      throw;
+    }
     return &graph->Add(std::move(description->operation));
   });
 }

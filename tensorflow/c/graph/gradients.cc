@@ -162,9 +162,17 @@ std::vector<TF_Output> Differentiate(TF_Graph& graph, const std::string& prefix,
         .attrs.Set(kGradientAttr,
                    MakeRef<GradientFunction>(graph.functions.Compile(gradient->second)));
   }
+  auto is_read = [&](TF_Output value) {
+    return std::ranges::count(reading.operations, value.oper);
+  };
+  for (TF_Output x : xs) {
+    RF_REQUIRE(is_read(x) || std::ranges::count(reading.cuts, x.oper,
+                                                [](auto& cut) { return cut.first.oper; }),
+               "Cannot compute the partial derivative for node '", x.oper->name,
+               "' as it's unreachable from the output node(s).");
+  }
   auto find = [&](TF_Output value) {
-    const bool is_read = std::ranges::count(reading.operations, value.oper);
-    return is_read ? reading.ValueOf(value) : reading.Cut(value);
+    return is_read(value) ? reading.ValueOf(value) : reading.Cut(value);
   };
   Values targets, sources, results;
   std::vector<Gradient> initial;
@@ -177,11 +185,10 @@ std::vector<TF_Output> Differentiate(TF_Graph& graph, const std::string& prefix,
     initial.push_back(find(seeds[i]));
   }
   const int first = reading.tracer->graph()->size();
-  for (const Gradient& gradient :
-       Tape::OfGraph(reading.tracer->graph(), sources)->Differentiate(targets, initial, sources)) {
-    RF_REQUIRE(gradient, "Cannot compute the partial derivative for '",
-               ToString(xs[results.size()]),
-               "': no differentiable path leads from it to the outputs");
+  const auto gradients =
+      Tape::OfGraph(reading.tracer->graph(), sources)->Differentiate(targets, initial, sources);
+  for (const Gradient& gradient : gradients) {
+    if (!gradient) continue;
     // The result lies under the prefix even if it is a seed or a value of the graph.
     const Value dense = Densify(gradient);
     results.push_back(dense.output().node->index >= first ? dense : Call("Identity", {dense}));
@@ -189,7 +196,9 @@ std::vector<TF_Output> Differentiate(TF_Graph& graph, const std::string& prefix,
   Exporter exporter(graph, reading, prefix);
   exporter.Export(results, first);
   std::vector<TF_Output> outputs;
-  for (const Value& result : results) outputs.push_back(exporter.Find(result.output()));
+  for (int next = 0; const Gradient& gradient : gradients) {
+    outputs.push_back(gradient ? exporter.Find(results[next++].output()) : TF_Output{nullptr, -1});
+  }
   return outputs;
 }
 

@@ -7,6 +7,7 @@
 #include "tensorflow/c/basics/messages.h"
 #include "tensorflow/c/basics/tensor.h"
 #include "tensorflow/c/graph/reading.h"
+#include "tensorflow/c/session/step_stats.h"
 #include "tensorflow/core/framework/variable.h"
 #include "tensorflow/core/protobuf/config.upb.h"
 #include "tensorflow/core/runtime/apply.h"
@@ -87,17 +88,16 @@ Reading Read(const TF_Graph& graph, const RunRequest& request, const std::string
 struct RunSettings {
   int64_t timeout_milliseconds = 0;
   bool wants_graph = false;
+  bool wants_times = false;
 };
 
 RunSettings ParseRunOptions(const TF_Buffer* buffer) {
   if (!buffer) return {};
   MessageArena arena;
   const auto* options = RF_PARSE(RunOptions, BytesOf(buffer), arena);
-  if (tensorflow_RunOptions_trace_level(options)) {
-    Throw(Code::kUnimplemented, "RunOptions.trace_level is not supported");
-  }
   return {tensorflow_RunOptions_timeout_in_ms(options),
-          tensorflow_RunOptions_output_partition_graphs(options)};
+          tensorflow_RunOptions_output_partition_graphs(options),
+          tensorflow_RunOptions_trace_level(options) != 0};
 }
 
 // Whether the name leaves the choice among this process's CPUs open.
@@ -105,7 +105,7 @@ bool IsAnyLocalCpu(std::string_view name) {
   for (std::string_view part : {"/job:localhost", "/replica:0", "/task:0"}) {
     if (name.starts_with(part)) name.remove_prefix(part.size());
   }
-  return name.empty() || name.ends_with("CPU:*") || name.ends_with("cpu:*");
+  return name.empty() || name == "/device:*" || name.ends_with("CPU:*") || name.ends_with("cpu:*");
 }
 
 }  // namespace
@@ -222,18 +222,23 @@ void TF_Session::Run(const RunRequest& request, TF_Tensor* const* feeds,
   SmallVector<const Tensor*, 16> inputs;
   for (const Tensor& tensor : fed) inputs.push_back(&tensor);
   for (const Tensor& handle : run->variables) inputs.push_back(&handle);
-  RunFunction(*run->function, inputs, results);
+  constexpr int kStepStatsField = 1, kPartitionGraphsField = 3;
+  const auto compute = [&] { RunFunction(*run->function, inputs, results); };
+  std::string metadata;
+  if (run_metadata && settings.wants_times) {
+    AppendField(metadata, kStepStatsField, TimeSteps(compute));
+  } else {
+    compute();
+  }
   if (timeout > 0 && (Clock::now() - start) / std::chrono::milliseconds(1) >= timeout) {
     Throw(Code::kDeadlineExceeded, "the run took more than its ", timeout, " ms");
   }
   if (run_metadata && settings.wants_graph) {
-    constexpr int kPartitionGraphsField = 3;
     const std::lock_guard lock(graph->mutex);
-    std::string metadata;
     AppendField(metadata, kPartitionGraphsField,
                 Read(*graph, request, resource_suffix_).serialized);
-    FillBuffer(run_metadata, metadata);
   }
+  if (!metadata.empty()) FillBuffer(run_metadata, metadata);
   HandOver(results, fetches);
 }
 

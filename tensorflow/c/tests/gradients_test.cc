@@ -90,10 +90,19 @@ TEST(Gradients, LieUnderTheirPrefixes) {
   const TF_Output apart = graph.Input();
   const int size = graph.size();
   graph.Gradients({y}, {a}, "own", nullptr, Fails(TF_INVALID_ARGUMENT, "conflicts"));
-  graph.Gradients({y}, {a, apart}, nullptr, nullptr,
-                  Fails(TF_INVALID_ARGUMENT, "no differentiable path"));
+  graph.Gradients({y}, {a, apart}, nullptr, nullptr, Fails(TF_INVALID_ARGUMENT, "unreachable"));
   graph.Gradients({y}, {a}, "bad prefix", nullptr, Fails(TF_INVALID_ARGUMENT, "valid name"));
   EXPECT_EQ(graph.size(), size);
+}
+
+TEST(Gradients, AreNullWhereNoneFlows) {
+  Graph graph;
+  const TF_Output a = graph.Number(2), b = graph.Number(3);
+  const TF_Output y = graph.Op("Mul", {graph.Op("StopGradient", {a}), b});
+  const Outputs gradients = graph.Gradients({y}, {a, b});
+  EXPECT_EQ(gradients[0].oper, nullptr);
+  EXPECT_EQ(Session(graph).Get(gradients[1]), Numbers{2});
+  EXPECT_EQ(graph.Gradients({y}, {a})[0].oper, nullptr);
 }
 
 TEST(Gradients, OfCallsAndLoopsGoToAnyOrderAndAreSaved) {

@@ -101,8 +101,8 @@ TEST(Graph, RefusesBadOperationsAndStaysAsItWas) {
   refuses("AttrValue", "Neg", {x}, [](Description d) {
     TF_SetAttrValueProto(d, "T", "\xff", 1, Fails(TF_INVALID_ARGUMENT));
   });
-  graph.Op("Unheard", {}, {}, "", Fails(TF_NOT_FOUND, "not registered"));
-  graph.Op("Neg", {{x.oper, 1}}, {}, "", Fails(TF_OUT_OF_RANGE));
+  graph.Op("Unheard", {}, {}, "", Fails(TF_INVALID_ARGUMENT, "not registered"));
+  graph.Op("Neg", {{x.oper, 1}}, {}, "", Fails(TF_INVALID_ARGUMENT, "no output 1"));
   EXPECT_EQ(graph.size(), 2);
 }
 

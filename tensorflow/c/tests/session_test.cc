@@ -125,8 +125,59 @@ TEST(Session, ObeysRunOptions) {
                 metadata, Ok());
   EXPECT_NE(BytesOf(metadata).find("needed"), std::string::npos);
   EXPECT_EQ(BytesOf(metadata).find("spare"), std::string::npos);
-  TF_SessionRun(session, Buffer(TF_CreateRunOptions(1)), nullptr, nullptr, 0, nullptr, nullptr, 0,
-                &x.oper, 1, nullptr, Fails(TF_UNIMPLEMENTED));
+}
+
+TEST(Session, TimesTheStepsOfATracedRun) {
+  Graph graph;
+  const TF_Output x = graph.Input(), y = graph.Op("MatMul", {x, x}, {}, "product");
+  const Buffer metadata = TF_NewBuffer();
+  const Tensor fed = Floats({1, 1}, {3});
+  TF_Tensor *value = fed, *result;
+  TF_SessionRun(Session(graph), Buffer(TF_CreateRunOptions(1)), &x, &value, 1, &y, &result, 1,
+                nullptr, 0, metadata, Ok());
+  EXPECT_EQ(Elements(Tensor(result)), Numbers{9});
+  EXPECT_NE(BytesOf(metadata).find("product = MatMul"), std::string::npos);
+}
+
+TEST(Session, RunsTheOptimizersOps) {
+  struct Case {
+    std::string name;
+    int operands;
+    // What TensorFlow leaves in the variable and its slots after two steps.
+    Numbers expected;
+  };
+  const Case cases[] = {
+      {"Momentum", 3, {0.796875, 0.625}},
+      {"Adagrad", 2, {0.956803, 2.125}},
+      {"AdagradV2", 3, {0.9460093, 2.28125}},
+      {"Adadelta", 4, {0.792942, 0.359375, 0.7756963}},
+      {"AdaMax", 6, {0.6437643, 0.9257812, 0.75}},
+      {"Adam", 7, {0.548313, 1.15625, 1.638428}},
+      {"RMSProp", 5, {-0.7198167, 0.4912109, 0.5261105}},
+      {"CenteredRMSProp", 5, {-1.306174, 0.7109375, 0.5537109, 0.7056903}},
+  };
+  for (const auto& [name, operands, expected] : cases) {
+    for (const bool is_resource : {false, true}) {
+      Graph graph;
+      Session session(graph);
+      Outputs inputs;
+      for (size_t i = 0; i < expected.size(); ++i) {
+        inputs.push_back(graph.Variable(is_resource ? "VarHandleOp" : "VariableV2"));
+        session.Run(graph.Op(is_resource ? "AssignVariableOp" : "Assign",
+                             {inputs[i], graph.Number(i + 1)}));
+      }
+      for (int i = 1; i <= operands; ++i) inputs.push_back(graph.Number(i / 8.0));
+      const std::string type = (is_resource ? "ResourceApply" : "Apply") + name;
+      const TF_Output step = graph.Op(type.c_str(), inputs);
+      session.Run(step);
+      session.Run(step);
+      for (size_t i = 0; i < expected.size(); ++i) {
+        EXPECT_NEAR(session.Get(is_resource ? graph.Read(inputs[i]) : inputs[i]).at(0), expected[i],
+                    1e-6)
+            << type;
+      }
+    }
+  }
 }
 
 TEST(Session, RunsInParts) {

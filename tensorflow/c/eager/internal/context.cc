@@ -205,7 +205,11 @@ void TFE_ContextAddFunction(TFE_Context* context, TF_Function* function, TF_Stat
 }
 
 void TFE_ContextRemoveFunction(TFE_Context* context, const char* name, TF_Status* status) {
-  Guard(status, [&] { Self(context).functions.Remove(RequiredText(name, "the name")); });
+  Guard(status, [&] {
+    RF_REQUIRE(Self(context).functions.Contains(RequiredText(name, "the name")),
+               "Tried to remove non-existent function '", name, "'.");
+    context->functions.Remove(name);
+  });
 }
 
 unsigned char TFE_ContextHasFunction(TFE_Context* context, const char* name) {

@@ -3,6 +3,7 @@
 
 #include "tensorflow/c/eager/internal/op.h"
 #include "tensorflow/c/eager/internal/plugin_device.h"
+#include "tensorflow/c/graph/older_calls.h"
 #include "tensorflow/core/runtime/apply.h"
 
 using namespace rillflow;
@@ -111,6 +112,9 @@ int64_t TFE_Op::MostOutputs() const {
 }
 
 Values TFE_Op::Apply(ValueSpan values, std::string_view node_name) const {
+  if (!definition->shape && !definition->cpu && FindOlderCall(definition->name)) {
+    return ApplyOlder(*definition, values, attrs);
+  }
   const bool names_functions =
       !attrs.empty() && std::ranges::count(definition->attrs, AttrKind::kFunction, &AttrDef::kind);
   if (!function && !names_functions) {
@@ -146,7 +150,7 @@ int TFE_Op::Execute(std::span<TFE_TensorHandle*> outputs) {
   }
   if (involves_custom) {
     if (PluginDevice* plugin = AsPlugin(PlaceAmongCustomDevices(*this, values))) {
-      return plugin->Run(*this, outputs);
+      return plugin->Execute(*this, outputs);
     }
   }
   const ContextScope scope(*context, device, cancellation.get());

@@ -192,8 +192,8 @@ TF_Tensor* TFE_TensorHandleResolve(TFE_TensorHandle* handle, TF_Status* status) 
 TFE_TensorHandle* TFE_TensorHandleCopyToDevice(TFE_TensorHandle* handle, TFE_Context* context,
                                                const char* device_name, TF_Status* status) {
   return Guard(status, [&] {
-    Device& target =
-        Required(context, "the context").GetDevice(RequiredText(device_name, "the device"));
+    const std::string_view name = RequiredText(device_name, "the device");
+    Device& target = Required(context, "the context").GetDevice(name.empty() ? "CPU:0" : name);
     return CopyToDevice(*context, handle, target).release();
   });
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "tensorflow/c/basics/messages.h"
+#include "tensorflow/c/graph/older_calls.h"
 
 using namespace rillflow;
 using namespace rillflow::c;
@@ -65,6 +66,7 @@ void TFE_Op::Reset(std::string_view op_or_function_name) {
   if (!postponed.ok()) postponed = {};
   if (definition) return;
   if (!context->functions.Contains(name)) {
+    if ((definition = FindOlderCall(name))) return;
     Throw(Code::kNotFound, "'", name, "' is neither an op nor a function of this context");
   }
   function = context->functions.Compile(name);
@@ -72,6 +74,8 @@ void TFE_Op::Reset(std::string_view op_or_function_name) {
 }
 
 void TFE_Op::SetDevice(std::string_view wanted) {
+  if (wanted.ends_with("/device:*")) return SetDevice(wanted.substr(0, wanted.rfind('/')));
+  if (wanted.ends_with(":*")) return SetDevice(StrCat(wanted.substr(0, wanted.size() - 1), 0));
   const bool is_open =
       kAddressSpace.starts_with(wanted) &&
       (wanted.size() == kAddressSpace.size() || kAddressSpace[wanted.size()] == '/');

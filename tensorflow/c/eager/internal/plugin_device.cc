@@ -132,7 +132,7 @@ std::optional<bool> PluginDevice::Pins(const TFE_Op& op) const {
   return pins;
 }
 
-int PluginDevice::Run(const TFE_Op& op, std::span<TFE_TensorHandle*> outputs) {
+int PluginDevice::Execute(const TFE_Op& op, std::span<TFE_TensorHandle*> outputs) {
   std::vector<TFE_TensorHandle*> given(outputs.size());
   int count = given.size();
   TF_Status status;
@@ -157,7 +157,7 @@ Values PluginDevice::Execute(const OpDef& op, ValueSpan inputs, const Attrs& att
   for (const Value& input : inputs)
     call.inputs.push_back(MakeRef<TFE_TensorHandle>(input, &context_));
   std::vector<TFE_TensorHandle*> handles(call.MostOutputs());
-  handles.resize(Run(call, handles));
+  handles.resize(Execute(call, handles));
   std::vector<Handle> owned;
   for (TFE_TensorHandle* handle : handles) owned.push_back(Handle::Adopt(handle));
   Values outputs;

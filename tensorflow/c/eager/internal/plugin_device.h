@@ -18,7 +18,7 @@ class PluginDevice final : public CustomDevice {
   // For an op that another custom device passes on.
   Values Execute(const OpDef& op, ValueSpan inputs, const Attrs& attrs) override;
   // For a program's own op. Returns the number of outputs.
-  int Run(const TFE_Op& op, std::span<TFE_TensorHandle*> outputs);
+  int Execute(const TFE_Op& op, std::span<TFE_TensorHandle*> outputs);
   // Whether it wants the op, if it has a say.
   std::optional<bool> Pins(const TFE_Op& op) const;
 

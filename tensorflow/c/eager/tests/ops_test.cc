@@ -141,7 +141,28 @@ TEST_P(Eager, AListOfInputsGivesItsLength) {
   TFE_OpAddInputList(NewOp("Neg"), both.data(), 2, Fails(TF_INVALID_ARGUMENT, "not a list"));
 }
 
+TEST_P(Eager, RunsOlderOps) {
+  const Op concat = NewOp("Concat", {Int(1)});
+  const Handle square = Square();
+  Handles parts = {square, square};
+  TFE_OpAddInputList(concat, parts.data(), 2, Ok());
+  EXPECT_EQ(Read(Execute(concat)), (Numbers{1, 2, 1, 2, 3, 4, 3, 4}));
+  const Handle weight = NewVariable(Scalar(10), kCpu1), velocity = NewVariable(Scalar(4), kCpu1);
+  Call("ResourceApplyMomentum", {weight, velocity, Scalar(2), Scalar(1), Scalar(0.5)});
+  EXPECT_EQ(Read(ReadVariable(velocity)), Numbers{3});
+  EXPECT_EQ(Read(ReadVariable(weight)), Numbers{4});
+  Call("Gather", {square}, "", Fails(TF_INVALID_ARGUMENT));
+}
+
+TEST_P(Eager, DeviceNamesMayLeaveTheChoiceOpen) {
+  for (const char* name : {"/device:CPU:*", "/job:localhost/device:*", "/device:*"}) {
+    EXPECT_EQ(DeviceOf(Call("Neg", {Scalar(1)}, name)), kCpu0);
+  }
+  EXPECT_EQ(DeviceOf(CopyTo("", CopyTo(kCpu1, Scalar(1)))), kCpu0);
+}
+
 TEST_P(Eager, BadOpsFailAtOnce) {
+  TFE_ContextRemoveFunction(context, "Missing", Fails(TF_INVALID_ARGUMENT, "non-existent"));
   EXPECT_EQ(TFE_NewOp(context, "Missing", Fails(TF_NOT_FOUND, "Missing")), nullptr);
   Call("AddV2", {Scalar(1), Int(1)}, "", Fails(TF_INVALID_ARGUMENT, "dtype"));
   Call("AddV2", {Scalar(1)}, "", Fails(TF_INVALID_ARGUMENT, "expected 2 inputs"));
