@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "tensorflow/core/framework/accelerator.h"
 #include "tensorflow/core/runtime/promise.h"
 #include "tensorflow/core/runtime/tape.h"
 
@@ -89,12 +90,27 @@ TEST(Runtime, ACustomDeviceGetsTheOpsOfItsScopeAndOfItsValues) {
 }
 
 // A backend with its own memory, and a kernel for only one op.
-class CountingDevice : public Device {
+class CountingDevice : public Accelerator {
  public:
-  CountingDevice() : Device("OWN", 0, Memory::kOwn) {}
+  CountingDevice() : Accelerator("OWN", 0, 0) {}
   Tensor CopyFromHost(const Tensor& tensor) override { return ++uploads, tensor.Clone(); }
   Tensor CopyToHost(const Tensor& tensor) override { return ++downloads, tensor.Clone(); }
   bool CanRun(const OpDef& op) const override { return op.name == "Double"; }
+  bool Execute(const OpDef& op, const Attrs& attrs, std::span<const Tensor* const> inputs,
+               SmallVector<Tensor, 1>& results) override {
+    KernelContext kernel(op, attrs, inputs);
+    kernel.Run();
+    results.push_back(kernel.results()[0]);
+    return true;
+  }
+
+  Tensor Hold(const Tensor& tensor) override { return CopyFromHost(tensor); }
+  Tensor Download(const Tensor& tensor) override { return CopyToHost(tensor); }
+  Tensor Lend(const Tensor& tensor, bool) override { return tensor; }
+  Tensor Borrow(const Tensor& foreign, IntSpan) override { return foreign; }
+  MemoryStats memory_stats() override { return {}; }
+  void ResetPeakMemory() override {}
+  void ReleaseCachedMemory() override {}
 
   int uploads = 0, downloads = 0;
 };

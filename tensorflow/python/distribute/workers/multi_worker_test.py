@@ -14,22 +14,31 @@ import pytest
 import tensorflow as tf
 
 PROGRAMS = Path(__file__).with_name("testdata") / "programs.py"
-MPI = Path(Path(os.environ["MPI_FOLDER_FILE"]).read_text())
-VARIABLES = os.environ | {
-    "PATH": f"{MPI / 'bin'}:{os.environ['PATH']}",
-    "PYTHONPATH": os.pathsep.join([*sys.path, *map(str, MPI.glob("lib/python*/site-packages"))]),
-    "MPI4PY_LIBMPI": str(MPI / "lib" / "libmpi.so.12"),
-    "TF_NUM_INTRAOP_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "UCX_NET_DEVICES": "lo",
-}
 run_here = runpy.run_path(str(PROGRAMS))["run"]
+
+
+def mpi_folder():
+    return Path(Path(os.environ["MPI_FOLDER_FILE"]).read_text())
+
+
+def mpi_variables():
+    mpi = mpi_folder()
+    packages = map(str, mpi.glob("lib/python*/site-packages"))
+    return os.environ | {
+        "PATH": f"{mpi / 'bin'}:{os.environ['PATH']}",
+        "PYTHONPATH": os.pathsep.join([*sys.path, *packages]),
+        "MPI4PY_LIBMPI": str(mpi / "lib" / "libmpi.so.12"),
+        "TF_NUM_INTRAOP_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+        "UCX_NET_DEVICES": "lo",
+    }
 
 
 def finish(*commands):
     """Runs pairs of a command and more variables at once. Returns their statuses and output."""
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    processes = [subprocess.Popen(line, env=VARIABLES | more, **options) for line, more in commands]
+    variables = mpi_variables()
+    processes = [subprocess.Popen(line, env=variables | more, **options) for line, more in commands]
     try:
         outputs = [process.communicate(timeout=200)[0] for process in processes]
     finally:
@@ -39,7 +48,7 @@ def finish(*commands):
 
 
 def launch(count, *arguments):
-    launcher = [MPI / "bin" / "mpiexec", "-localhost", "127.0.0.1", "-n", str(count)]
+    launcher = [mpi_folder() / "bin" / "mpiexec", "-localhost", "127.0.0.1", "-n", str(count)]
     return finish(([*launcher, sys.executable, PROGRAMS, *arguments], {}))
 
 
