@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -33,12 +34,14 @@ constexpr bool kIsSanitized = false;
 }
 
 // Sizes are rounded up to one of eight steps per power of two, so blocks fit later requests.
+// A tensor's header comes on top, or it would push every power of two into the next step.
 struct SizeClass {
   explicit SizeClass(size_t request) {
-    const int shift = std::bit_width(request - 1) - 4;
-    const size_t steps = ((request - 1) >> shift) + 1;
+    const size_t last = request - kAlignment - 1;
+    const int shift = std::bit_width(last) - 4;
+    const size_t steps = (last >> shift) + 1;
     index = shift * 8 + (steps - 9);
-    bytes = kIsSanitized ? request : steps << shift;
+    bytes = kIsSanitized ? request : (steps << shift) + kAlignment;
   }
   int index;
   int64_t bytes;
@@ -129,7 +132,8 @@ class BlockCache {
     const size_t before = -reinterpret_cast<uintptr_t>(block) % kHugePage;
     char* aligned = static_cast<char*>(block) + before;
     if (before > 0) munmap(block, before);
-    munmap(aligned + bytes, slack - before);
+    const size_t page = getpagesize();
+    munmap(aligned + (bytes + page - 1) / page * page, slack - before);
     madvise(aligned, bytes, MADV_HUGEPAGE);
     return aligned;
   }
