@@ -7,10 +7,12 @@ tf_cc_library(
     srcs = [
         "function.cc",
         "graph.cc",
+        "nested_functions.cc",
     ],
     hdrs = [
         "function.h",
         "graph.h",
+        "nested_functions.h",
     ],
     deps = ["//tensorflow/core/framework:op"],
 )

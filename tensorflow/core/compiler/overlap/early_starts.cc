@@ -4,23 +4,12 @@
 #include <map>
 
 #include "tensorflow/core/compiler/rewriting.h"
+#include "tensorflow/core/graph/nested_functions.h"
 
 namespace rillflow {
 namespace {
 
 constexpr std::string_view kStartsEarly = "_starts_early";
-
-bool DoesIo(const Node* node);
-
-bool HoldsIo(const AttrValue& value) {
-  if (value.kind() == AttrKind::kList) return std::ranges::any_of(value.as_list(), HoldsIo);
-  return value.kind() == AttrKind::kFunction &&
-         std::ranges::any_of(value.as_function()->nodes(), DoesIo);
-}
-
-bool DoesIo(const Node* node) {
-  return node->op->has(kDoesIo) || std::ranges::any_of(node->attrs, HoldsIo, &Attr::value);
-}
 
 bool StartsEarly(const Node* node) { return node->attrs.Find(kStartsEarly); }
 
@@ -32,7 +21,7 @@ Ref<Function> MoveStartsUp(Ref<Function> function) {
   int barrier = -1;
   for (const Node* node : nodes) {
     if (!StartsEarly(node)) {
-      if (DoesIo(node)) barrier = node->index;
+      if (DoesIo(*node->op, node->attrs)) barrier = node->index;
       continue;
     }
     for (Output input : node->inputs) barrier = std::max(barrier, input.node->index);
