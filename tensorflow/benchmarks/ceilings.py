@@ -21,6 +21,13 @@ class Ceilings:
         """Runs the program that is built from ceilings_main.cc."""
         return cls(*map(float, subprocess.check_output([program]).split()))
 
+    @classmethod
+    def best(cls, measured: list[Ceilings]) -> Ceilings | None:
+        """Returns the highest of each rate, if there is any."""
+        if not measured:
+            return None
+        return cls(max(one.flops for one in measured), max(one.bytes for one in measured))
+
     def floor(self, row: Steady) -> tuple[float, str]:
         """Returns the least seconds for a step of `row`, and what sets them."""
         return max((row.flops / self.flops, "arithmetic"), (row.bytes / self.bytes, "memory"))

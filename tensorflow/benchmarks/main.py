@@ -69,7 +69,7 @@ def _run(
     measured[row.name] = measure(row, workers, arguments.rounds)
     outcome = report.Outcome.judge(row, measured[row.name], measured)
     if isinstance(row, Steady) and row.flops:
-        # For each row anew, since a shared host drifts.
+        # For each row anew, since a shared host can halve one measurement.
         return dataclasses.replace(outcome, ceilings=Ceilings.measure(arguments.ceilings))
     return outcome
 
@@ -92,6 +92,8 @@ def main() -> int:
         for row in (row for name, row in ROWS.items() if name in arguments.rows):
             outcomes.append(_run(row, workers, arguments, measured))
             print(report.as_text(outcomes[-1]), end="\n\n", flush=True)
+    best = Ceilings.best([outcome.ceilings for outcome in outcomes if outcome.ceilings])
+    outcomes = [dataclasses.replace(one, ceilings=one.ceilings and best) for one in outcomes]
     markdown = f"{report.as_markdown(outcomes)}\n{machine}\n"
     print(markdown, end="")
     if arguments.markdown:
