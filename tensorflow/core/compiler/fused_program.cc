@@ -42,11 +42,11 @@ void FusedProgram::ChooseTiles(int64_t widest_row_bytes, int64_t cost_of_row) {
 }
 
 // Only some stages touch memory, so the processor's own prefetching would come in bursts. Each asks
-// for its share of the next tile instead.
+// for its share of the next tile's inputs instead. Asking for the outputs too would only stall it.
 void FusedProgram::Prefetch(const Tile& tile, int64_t end_row, int share) const {
   const int64_t next_row = tile.first_row + tile.rows;
   const int64_t rows = std::min(tile.rows, end_row - next_row);
-  for (int i = 0; i < ports_.size(); ++i) {
+  for (int i = 0; i < num_inputs_; ++i) {
     const char* const next =
         static_cast<const char*>(tile.data[i]) + next_row * ports_[i].row_bytes;
     const int64_t bytes = rows * ports_[i].row_bytes;

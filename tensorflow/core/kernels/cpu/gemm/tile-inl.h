@@ -142,7 +142,10 @@ HWY_NOINLINE void MultiplyTiles(const LeftBlock<T>& a, const Panels<T>& b, const
     Vector sums[kRows][kVectors];
     RF_FOR_TILE(i, j) {
       sums[i][j] = hn::Zero(d);
-      if (j % 2 == 1) __builtin_prefetch(out + c_rows[i] + (j + 1) * kLanes<T> - 1);
+      if (j % 2 == 0) continue;
+      const int64_t last = column + c_rows[i] + (j + 1) * kLanes<T> - 1;
+      __builtin_prefetch(c.data + last);
+      if (c.epilogue.residual) __builtin_prefetch(c.epilogue.residual + last);
     }
 
     const T* b_row = panel;
