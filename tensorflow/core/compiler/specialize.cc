@@ -147,6 +147,12 @@ Value Simplifier::SharedConstant(const Tensor& tensor) {
 
 // The expansion is traced apart first, so that its nodes are simplified too.
 Values Simplifier::InlineExpansion(const OpDef& op, ValueSpan inputs, const Attrs& attrs) {
+  // An expansion may count on what the shape function checks, and the shapes are better known now.
+  if (op.shape) {
+    std::vector<const ValueInfo*> infos;
+    for (const Value& input : inputs) infos.push_back(&input.output().info());
+    ShapeContext(op, attrs, infos).Infer();
+  }
   const Ref<Tracer> tracer = Tracer::Nested(std::string(op.name));
   Ref<Function> expansion;
   {

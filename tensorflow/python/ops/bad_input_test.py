@@ -36,6 +36,8 @@ REFUSALS = (
 
 
 def takes_only_data(name):
+    if name.startswith("Collective"):  # It rightly waits for the other members of its group.
+        return False
     op = _core.describe_op(name)
     return not op["does_io"] and all(attr["kind"] != "func" for attr in op["attrs"])
 
