@@ -51,7 +51,7 @@ TEST(Allocator, StaleBlocksAddNothingToThePeakAndASteadyStepKeepsItsOwn) {
   EXPECT_EQ(step(), 0);
 #ifndef __SANITIZE_ADDRESS__
   for (int i = 0; i < 8; ++i) step();
-  EXPECT_EQ(step(), 48 << 20);
+  EXPECT_EQ(step(), (48 << 20) + kAlignment);
 #endif
 }
 
