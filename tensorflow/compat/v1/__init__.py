@@ -5,6 +5,9 @@ from tensorflow.compat.v1 import logging as logging
 from tensorflow.compat.v1 import nn as nn
 from tensorflow.python.debugging.printing import print_and_pass as Print  # noqa: F401
 from tensorflow.python.framework.dimension import Dimension as Dimension
+from tensorflow.python.framework.tracers import (
+    executing_eagerly_outside_functions as executing_eagerly_outside_functions,
+)
 from tensorflow.python.graph.collections import GraphKeys as GraphKeys
 from tensorflow.python.graph.default_graph import add_to_collection as add_to_collection
 from tensorflow.python.graph.default_graph import add_to_collections as add_to_collections
@@ -21,9 +24,6 @@ from tensorflow.python.graph.default_graph import reset_default_graph as reset_d
 from tensorflow.python.graph.session import InteractiveSession as InteractiveSession
 from tensorflow.python.graph.session import Session as Session
 from tensorflow.python.graph.session import get_default_session as get_default_session
-from tensorflow.python.graph.tracers import (
-    executing_eagerly_outside_functions as executing_eagerly_outside_functions,
-)
 from tensorflow.python.graph.variables import global_variables as global_variables
 from tensorflow.python.graph.variables import (
     global_variables_initializer as global_variables_initializer,

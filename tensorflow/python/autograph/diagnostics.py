@@ -8,6 +8,8 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
+from tensorflow.python.debugging.logs import get_logger
+
 _verbosity: int | None = None
 _echo = False
 
@@ -33,10 +35,8 @@ def log(level: int, message: Callable[[], str]) -> None:
         setting = os.environ.get("AUTOGRAPH_VERBOSITY", "")
         verbosity = int(setting) if setting.isdecimal() else 0
     if verbosity >= level:
-        import logging
-
         text = message()
-        logging.getLogger("tensorflow").info("%s", text)
+        get_logger().info("%s", text)
         if _echo:
             print(text)
 

@@ -17,7 +17,7 @@ from tensorflow.python.files.paths import Path, to_text
 from tensorflow.python.framework import dtypes
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.name_scope import name_scope
-from tensorflow.python.function.trace_state import init_scope, inside_function
+from tensorflow.python.framework.trace_state import init_scope, inside_function
 from tensorflow.python.trackable.autotrackable import AutoTrackable
 from tensorflow.python.trackable.base import Trackable, TrackableFunction
 from tensorflow.python.variables.variable import Variable

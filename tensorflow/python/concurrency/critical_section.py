@@ -10,7 +10,7 @@ from typing import Any
 from tensorflow.python.framework import context, dtypes, raw
 from tensorflow.python.framework.name_scope import name_scope
 from tensorflow.python.framework.tensor import Tensor
-from tensorflow.python.function.trace_state import init_scope
+from tensorflow.python.framework.trace_state import init_scope
 from tensorflow.python.graph.default_graph import get_default_graph
 from tensorflow.python.graph.dependencies import control_dependencies
 from tensorflow.python.structure import nest

@@ -16,7 +16,7 @@ from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.composite_tensor import CompositeTensor
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor
-from tensorflow.python.function.trace_state import inside_function
+from tensorflow.python.framework.trace_state import inside_function
 from tensorflow.python.trackable.base import SaveType, Trackable
 from tensorflow.python.trackable.resource import CapturableResource
 

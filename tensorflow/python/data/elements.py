@@ -13,6 +13,7 @@ from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.tensor_spec import TensorSpec
 from tensorflow.python.framework.type_spec import TypeSpec, type_spec_from_value
 from tensorflow.python.structure import kinds, packing
+from tensorflow.python.variables.variable import Variable
 
 
 def _container(node: Any) -> tuple[Any, kinds.Kind | None]:
@@ -62,8 +63,6 @@ def with_leaves(tree: Any, values: Sequence[Any]) -> Any:
 
 
 def _normalize_leaf(leaf: Any) -> Any:
-    from tensorflow.python.variables.variable import Variable
-
     if leaf is None or (isinstance(leaf, CompositeTensor) and not isinstance(leaf, Variable)):
         return leaf
     if isinstance(leaf, list) and leaf and all(hasattr(x, "_variant_tensor") for x in leaf):

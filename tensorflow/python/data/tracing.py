@@ -10,7 +10,7 @@ from tensorflow.python.data import elements
 from tensorflow.python.framework import dtypes
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.tensor_spec import TensorSpec
-from tensorflow.python.function.trace_state import Trace
+from tensorflow.python.framework.trace_state import Trace
 
 INDEX = TensorSpec([], dtypes.int64)
 TRUTH = TensorSpec([], dtypes.bool)

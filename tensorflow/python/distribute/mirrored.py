@@ -31,8 +31,8 @@ from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor, get_static_value
 from tensorflow.python.framework.device_spec import DeviceSpec, canonical_name
 from tensorflow.python.framework.indexed_slices import IndexedSlices
+from tensorflow.python.framework.tracers import top_level_tracer
 from tensorflow.python.function import function as functions
-from tensorflow.python.graph.tracers import top_level_tracer
 from tensorflow.python.structure import nest
 from tensorflow.python.variables.variable import VariableSynchronization, variable_creator_scope
 

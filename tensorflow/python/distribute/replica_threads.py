@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from tensorflow.python.bindings import _core
-from tensorflow.python.function import trace_state
+from tensorflow.python.framework import trace_state
 from tensorflow.python.summary import state as summaries
 from tensorflow.python.variables import variable
 

@@ -11,6 +11,7 @@ from typing import Any
 from tensorflow.python.extension import fields, records, specs
 from tensorflow.python.framework import raw, type_spec_registry
 from tensorflow.python.framework.composite_tensor import CompositeTensor
+from tensorflow.python.framework.introspection import annotations_of
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.type_spec import BatchableTypeSpec
 from tensorflow.python.structure import nest
@@ -23,7 +24,7 @@ _RESERVED = {"self", "Spec", "from_value", "_type_spec", *dir(BatchableTypeSpec)
 def _declared_fields(cls: type, resolves: bool) -> tuple[fields.Field, ...]:
     """Forward references stay as text unless it `resolves` them."""
     owners = [base for base in reversed(cls.__mro__) if isinstance(base, ExtensionTypeMetaclass)]
-    annotations = {k: v for base in owners for k, v in inspect.get_annotations(base).items()}
+    annotations = {k: v for base in owners for k, v in annotations_of(base).items()}
     if resolves:
         hints = typing.get_type_hints(cls, localns={base.__name__: base for base in owners})
         annotations = {name: hints[name] for name in annotations}

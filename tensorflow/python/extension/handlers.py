@@ -10,6 +10,7 @@ from typing import Any
 from tensorflow.python.extension.fields import UNIONS
 from tensorflow.python.framework import dispatch
 from tensorflow.python.framework.composite_tensor import CompositeTensor
+from tensorflow.python.framework.introspection import signature_of
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.variables.variable import Variable
 
@@ -98,7 +99,7 @@ def _register(api: Function, expected: Mapping[Any, Any], target: Function) -> N
 
 def _with_parameters_of(api: Function, target: Function) -> Function:
     """Checks that `target` can stand for `api`. It may leave out the parameter `name`."""
-    signature, own = inspect.signature(api), inspect.signature(target).parameters
+    signature, own = inspect.signature(api), signature_of(target).parameters
     if [p.kind for p in own.values()] == [
         inspect.Parameter.VAR_POSITIONAL,
         inspect.Parameter.VAR_KEYWORD,
@@ -161,7 +162,7 @@ def _for_elementwise(apis: list[Function], **operand_types: Any) -> Function:
             raise ValueError(f"An elementwise handler has already been registered for {kinds}.")
         wanted = ["api_func", *operand_types]
         try:
-            inspect.signature(handler).bind(*wanted)
+            signature_of(handler).bind(*wanted)
         except TypeError:
             raise ValueError(f"An elementwise handler must take the arguments {wanted}.") from None
         for api in apis:

@@ -6,7 +6,7 @@ from typing import Any
 
 from tensorflow.python.bindings import _core
 from tensorflow.python.framework import raw
-from tensorflow.python.graph.graph import view_of
+from tensorflow.python.graph.func_graph import view_of
 from tensorflow.python.graph.wrapped_function import WrappedFunction
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from tensorflow.python.bindings import _core
+from tensorflow.python.framework import raw
 
 
 class Reference:
@@ -64,8 +65,6 @@ class Operand(_core.Operand):
         raise TypeError(f"{type(self).__name__} is unhashable. Instead, use its .ref() as the key.")
 
     def __round__(self, ndigits: int | None = None) -> Any:
-        from tensorflow.python.framework import raw
-
         return raw.Round(self * 10**ndigits) / 10**ndigits if ndigits else raw.Round(self)
 
 

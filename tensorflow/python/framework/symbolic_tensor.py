@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 from tensorflow.python.bindings import _core
 from tensorflow.python.framework.errors import OperatorNotAllowedInGraphError
 from tensorflow.python.framework.tensor import Tensor
-from tensorflow.python.graph.tracers import TOP_LEVEL
+from tensorflow.python.framework.tracers import TOP_LEVEL
 
 
 def _refuse(action: str) -> NoReturn:

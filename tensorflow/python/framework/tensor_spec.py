@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 from tensorflow.python.framework import dtypes
+from tensorflow.python.framework.conversion import convert_to_tensor
+from tensorflow.python.framework.tensor import EagerTensor, Tensor
 from tensorflow.python.framework.tensor_shape import TensorShape, as_shape
 from tensorflow.python.framework.type_spec import BatchableTypeSpec, TypeSpec
 
@@ -71,8 +73,6 @@ class TensorSpec(DenseSpec, BatchableTypeSpec):
     @classmethod
     def from_tensor(cls, tensor: Any, name: str | None = None) -> Self:
         """Returns the spec of `tensor`. A symbolic tensor lends it the name of its op."""
-        from tensorflow.python.framework.tensor import EagerTensor, Tensor
-
         if not isinstance(tensor, Tensor):
             raise ValueError(f"`tensor` should be a tf.Tensor, but got type {type(tensor)}.")
         if not name and not isinstance(tensor, EagerTensor):
@@ -82,8 +82,6 @@ class TensorSpec(DenseSpec, BatchableTypeSpec):
     @property
     def value_type(self) -> Any:
         """`tf.Tensor`."""
-        from tensorflow.python.framework.tensor import Tensor
-
         return Tensor
 
     def is_compatible_with(self, spec_or_tensor: Any) -> bool:
@@ -112,8 +110,6 @@ class TensorSpec(DenseSpec, BatchableTypeSpec):
 
     def to_tensors(self, value: Any) -> list[Any]:
         """Returns `value` in a list, converted to a tensor that fits this spec."""
-        from tensorflow.python.framework.conversion import convert_to_tensor
-
         tensor = convert_to_tensor(value, self._dtype)
         if not self._shape.is_compatible_with(tensor.shape):
             raise TypeError(f"A tensor of shape {tensor.shape} does not fit {self}.")

@@ -8,8 +8,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from tensorflow.python.bindings import _core
 from tensorflow.python.framework.composite_tensor import CompositeTensor
+from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.dtypes import DType
+from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.tensor_shape import TensorShape, unknown_shape
 from tensorflow.python.framework.trace_type import TraceType
 from tensorflow.python.structure import nest
@@ -150,8 +153,6 @@ class TypeSpec(TraceType):
 
     def placeholder_value(self, placeholder_context: Any) -> Any:
         """Adds inputs to the function that is being traced, and returns the value made of them."""
-        from tensorflow.python.bindings import _core
-
         tracer = _core.current_tracer()
         if tracer is None:
             raise RuntimeError("A placeholder can be made only while a function is traced.")
@@ -306,7 +307,6 @@ def register_type_spec_from_value_converter(
 
 def _own_spec(value: Any) -> TypeSpec | None:
     """Returns the spec of a value that needs no conversion."""
-    from tensorflow.python.framework.tensor import Tensor
     from tensorflow.python.framework.tensor_spec import NoneTensorSpec, TensorSpec
 
     if isinstance(value, Tensor):
@@ -329,8 +329,6 @@ def _own_spec(value: Any) -> TypeSpec | None:
 
 def type_spec_from_value(value: Any) -> TypeSpec:
     """Returns the spec of a tensor, a composite tensor, or anything that converts to a tensor."""
-    from tensorflow.python.framework.conversion import convert_to_tensor
-
     try:
         spec = _own_spec(value) or _own_spec(convert_to_tensor(value))
     except (TypeError, ValueError) as error:

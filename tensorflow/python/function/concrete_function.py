@@ -11,7 +11,7 @@ from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.tensor_spec import TensorSpec
 from tensorflow.python.function import watching
 from tensorflow.python.function.arguments import Arguments, Feed, leaves
-from tensorflow.python.function.function_type import Callable, FunctionType
+from tensorflow.python.function.function_type import Callable, FunctionType, parameter_names
 from tensorflow.python.function.results import Results
 from tensorflow.python.function.trace_types import Literal
 from tensorflow.python.structure import nest
@@ -102,7 +102,7 @@ class ConcreteFunction(TrackableFunction):
     @property
     def graph(self) -> Any:
         """The FuncGraph that was traced."""
-        from tensorflow.python.graph.graph import view_of
+        from tensorflow.python.graph.func_graph import view_of
 
         graph = view_of(self._tracer.graph, self._tracer)
         graph.outputs, graph.structured_outputs = self.outputs, self.structured_outputs
@@ -175,14 +175,14 @@ class ConcreteFunction(TrackableFunction):
     @property
     def function_type(self) -> FunctionType:
         """The parameters, annotated with the types that they were traced for."""
-        kinds = inspect.Parameter
+        kinds, names = inspect.Parameter, parameter_names(self._pattern.names)
         parameters = [
             kinds(
                 name,
                 kinds.POSITIONAL_OR_KEYWORD if i < self._pattern.positional else kinds.KEYWORD_ONLY,
                 annotation=value,
             )
-            for i, (name, value) in enumerate(zip(self._pattern.names, self._pattern.values))
+            for i, (name, value) in enumerate(zip(names, self._pattern.values))
         ]
         output = nest.pack_sequence_as(self.structured_outputs, self._results.specs)
         return FunctionType(parameters, return_annotation=output)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import copy
 import functools
-import inspect
 import threading
 import types
 import weakref
@@ -13,35 +12,22 @@ from collections.abc import Callable
 from typing import Any
 
 from tensorflow.python.bindings import _core
+from tensorflow.python.debugging.logs import get_logger
 from tensorflow.python.debugging.tracebacks import filter_traceback
 from tensorflow.python.distribute import scopes
-from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.framework.trace_state import Trace
 from tensorflow.python.framework.type_spec import TypeSpec
-from tensorflow.python.function import watching
 from tensorflow.python.function.arguments import Arguments, CallType, Feed, leaves
+from tensorflow.python.function.bound_function import BoundFunction
 from tensorflow.python.function.concrete_function import ConcreteFunction
 from tensorflow.python.function.function_type import Callable as GraphCallable
 from tensorflow.python.function.function_type import FunctionType
+from tensorflow.python.function.parameters import Parameters, check_input_signature
 from tensorflow.python.function.results import Results
+from tensorflow.python.function.shortcuts import add_shortcut
 from tensorflow.python.function.trace_cache import TraceCache
-from tensorflow.python.function.trace_state import Trace
 from tensorflow.python.function.trace_types import Literal, placeholder_for
 from tensorflow.python.trackable.base import SaveType, TrackableFunction
-
-_MOST_SHORTCUTS = 1024
-
-
-def _require_enough_specs(function: Any, count: int) -> None:
-    """Refuses at once what could never be traced, unless `function` may yet become a method."""
-    if not isinstance(function, types.FunctionType) or vars(function):
-        return
-    code, owner = function.__code__, function.__qualname__.rpartition(".")[0]
-    required = code.co_varnames[: code.co_argcount - len(function.__defaults__ or ())]
-    is_method = required[:1] == ("self",) or (owner and not owner.endswith("<locals>"))
-    if not is_method and count < len(required):
-        raise TypeError(
-            f"The input_signature of `{function.__name__}` has no spec for `{required[count]}`."
-        )
 
 
 @GraphCallable.register
@@ -60,23 +46,15 @@ class Function(_core.Dispatcher, TrackableFunction):
     ) -> None:
         if not callable(python_function):
             raise TypeError(f"{python_function!r} is not a callable object.")
-        if input_signature is not None and not (
-            isinstance(input_signature, (list, tuple))
-            and all(isinstance(spec, TypeSpec) for spec in leaves(input_signature))
-        ):
-            raise TypeError(
-                f"input_signature must be a list of (nested) TensorSpecs, not {input_signature!r}."
-            )
         if input_signature is not None:
-            _require_enough_specs(python_function, len(input_signature))
+            check_input_signature(python_function, input_signature)
         functools.update_wrapper(self, python_function, updated=())
         # A module's public attributes, such as its variables, stay within reach.
         for key, value in getattr(python_function, "__dict__", {}).items():
             if not key.startswith("_") and not hasattr(type(self), key):
                 setattr(self, key, value)
-        self._name = getattr(python_function, "__name__", type(python_function).__name__).strip(
-            "<>"
-        )
+        name = getattr(python_function, "__name__", type(python_function).__name__)
+        self._name = name.strip("<>")
         self._python_function = python_function
         self._input_signature = None if input_signature is None else tuple(input_signature)
         self._autograph, self._autograph_options = autograph, autograph_options
@@ -87,7 +65,7 @@ class Function(_core.Dispatcher, TrackableFunction):
         self._cache = TraceCache()
         self._shortcuts: dict[bytes, Any] = {}
         self._of_instances: dict[int, Function] = {}
-        self._signature: inspect.Signature | None = None
+        self._known_parameters: Parameters | None = None
         self._tracing_count = 0
         self._variables_are_inputs = True
         self._lock = threading.RLock()
@@ -140,7 +118,7 @@ class Function(_core.Dispatcher, TrackableFunction):
         return FunctionType(
             [
                 parameter.replace(annotation=next(specs, parameter.empty))
-                for parameter in inspect.signature(self.python_function).parameters.values()
+                for parameter in self._parameters.signature.parameters.values()
             ]
         )
 
@@ -148,15 +126,15 @@ class Function(_core.Dispatcher, TrackableFunction):
         """Returns the trace for these arguments, in which specs may stand for tensors."""
         if self._input_signature and not args and not kwargs:
             args = self._input_signature
-        arguments = self._with_signature(self._bind(args, kwargs), check=True)
+        arguments = self._parameters.with_specs(self._parameters.bind(args, kwargs), check=True)
         return self._find_or_trace(arguments, None, exactly=True)
 
     def experimental_get_plan(self, *args: Any, **kwargs: Any) -> str:
         """Describes the steps that a call with these arguments runs, after compiling."""
-        arguments = self._bind(args, kwargs)
+        arguments = self._parameters.bind(args, kwargs)
         if any(isinstance(leaf, TypeSpec) for leaf in leaves(arguments.values)):
             return _core.describe_plan(self.get_concrete_function(*args, **kwargs)._function, [])
-        trace = self._find_or_trace(self._with_signature(arguments), arguments)
+        trace = self._find_or_trace(self._parameters.with_specs(arguments), arguments)
         shapes = [tensor.shape for tensor in Feed(trace._pattern, arguments).tensors]
         return _core.describe_plan(trace._function, shapes)
 
@@ -192,7 +170,7 @@ class Function(_core.Dispatcher, TrackableFunction):
         """Wraps the Python function, as Sonnet does to put a module's methods in its name scope."""
         if any(self._cache) or self._of_instances:
             raise ValueError(f"`{self._name}` cannot be decorated, since it has been traced.")
-        self._python_function, self._signature = decorator(self._python_function), None
+        self._python_function, self._known_parameters = decorator(self._python_function), None
 
     def _list_all_concrete_functions(self) -> list[ConcreteFunction]:
         if self._input_signature is not None:
@@ -214,82 +192,28 @@ class Function(_core.Dispatcher, TrackableFunction):
         traces = [] if save_type == SaveType.CHECKPOINT else self._list_all_concrete_functions()
         return {f"trace_{number}": trace for number, trace in enumerate(traces)}
 
-    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Arguments:
-        if self._signature is None:
-            try:
-                self._signature = inspect.signature(self.python_function)
-            except ValueError:  # A built-in that does not describe itself.
-                self._signature = inspect.signature(lambda *args, **kwargs: None)
-        try:
-            return Arguments.of(self._signature.bind(*args, **kwargs))
-        except TypeError as error:
-            raise TypeError(
-                f"Binding inputs to the tf.function `{self._name}` failed: {error}"
-            ) from None
-
-    def _with_signature(self, arguments: Arguments, check: bool = False) -> Arguments:
-        """Puts the input signature in place of the leading arguments."""
-        specs = self._input_signature
-        if specs is None:
-            return arguments
-        if len(specs) > len(arguments.values):
-            raise TypeError(
-                f"The input_signature of `{self._name}` has {len(specs)} items, but there are only "
-                f"{len(arguments.values)} arguments."
+    @property
+    def _parameters(self) -> Parameters:
+        if self._known_parameters is None:
+            self._known_parameters = Parameters(
+                self._name, self.python_function, self._input_signature
             )
-        for name in arguments.names[len(specs) :]:
-            if name not in self._defaults():
-                raise TypeError(f"The input_signature of `{self._name}` has no spec for `{name}`.")
-        for spec, value in zip(leaves(specs), leaves(arguments.values)) if check else ():
-            if isinstance(value, (TypeSpec, Tensor)) and not spec.is_compatible_with(value):
-                raise TypeError(f"{value!r} does not fit {spec} in the input_signature.")
-        values = [*specs, *arguments.values[len(specs) :]]
-        return Arguments(arguments.names, values, arguments.positional)
+        return self._known_parameters
 
     def _call_slowly(self, args: tuple[Any, ...], kwargs: dict[str, Any], summary: Any) -> Any:
         if _core.functions_run_eagerly():
             return self.python_function(*args, **kwargs)
-        arguments = self._bind(args, kwargs)
+        arguments = self._parameters.bind(args, kwargs)
         try:
-            trace = self._find_or_trace(self._with_signature(arguments), arguments)
+            trace = self._find_or_trace(self._parameters.with_specs(arguments), arguments)
         except Exception as error:
             filter_traceback(error)
             raise
         feed = Feed(trace._pattern, arguments)
         # An enclosing function may be traced again with other variables, which must be checked.
         if summary is not None and not (_core.current_tracer() and arguments.variable_handles()):
-            self._add_shortcut(trace, feed, *summary)
+            add_shortcut(self, trace, feed, *summary)
         return trace._call_flat(feed.tensors)
-
-    def _add_shortcut(
-        self,
-        trace: ConcreteFunction,
-        feed: Feed,
-        key: bytes,
-        tensors: list[Any],
-        unknown: list[Any],
-        is_ordered: bool,
-    ) -> None:
-        """Lets the native path repeat this call, if its `key` says all that matters about it."""
-        if watching.called is not None:
-            return
-        # The trace's own literals keep these objects alive or report their death, so that their
-        # addresses cannot come to mean others.
-        held = [leaf for leaf in leaves(trace._pattern.values) if isinstance(leaf, Literal)]
-        if {id(value) for value in unknown} - {id(x.value) for x in held if x.is_immutable}:
-            return
-        given, wanted = list(map(id, tensors)), list(map(id, feed.sources))
-        if is_ordered and given == wanted:
-            order = list(range(len(given)))
-        elif len(set(given)) == len(given) and sorted(given) == sorted(wanted):
-            places = {identity: place for place, identity in enumerate(given)}
-            order = [places[identity] for identity in wanted]
-        else:
-            return
-        if len(self._shortcuts) >= _MOST_SHORTCUTS:
-            self._shortcuts.clear()
-        watching.with_shortcuts.add(self)
-        self._shortcuts[key] = trace._closure.shortcut(order), trace._results.packer()
 
     def _find_or_trace(
         self, arguments: Arguments, actual: Arguments | None, exactly: bool = False
@@ -339,9 +263,7 @@ class Function(_core.Dispatcher, TrackableFunction):
                 trace, _ = self._trace(arguments, pattern, actual, False)
             self._cache.add(call, input_types, trace)
         if actual is not None and (warning := self._cache.retracing_warning(pattern, self._calls)):
-            import logging
-
-            logging.getLogger("tensorflow").warning("For `%s`, %s", self._name, warning)
+            get_logger().warning("For `%s`, %s", self._name, warning)
         return trace
 
     def _trace(
@@ -372,47 +294,12 @@ class Function(_core.Dispatcher, TrackableFunction):
                         f"`{self._name}` changed its argument `{name}`, which a tf.function must "
                         "not: the caller would never see it. Change a copy, and return that."
                     )
-            concrete = ConcreteFunction(trace.tracer, pattern, results, self._defaults())
+            concrete = ConcreteFunction(trace.tracer, pattern, results, self._parameters.defaults)
         if self._attributes:
             from tensorflow.python.graph.protos import set_function_attributes
 
             set_function_attributes(concrete._function, self._attributes)
         return concrete, trace.created_variables
-
-    def _defaults(self) -> dict[str, Any]:
-        parameters = self._signature.parameters.values() if self._signature else ()
-        return {p.name: p.default for p in parameters if p.default is not p.empty}
-
-
-class BoundFunction(functools.partial[Any]):
-    """An object's own copy of a method, which holds the object weakly. This keeps it alive."""
-
-    __self__: Any
-
-    def __getattr__(self, name: str) -> Any:
-        value = getattr(self.func, name)
-        if not inspect.ismethod(value) or value.__self__ is not self.func:
-            return value
-        method = BoundFunction(value)
-        vars(method).update(__self__=self.__self__, __doc__=value.__doc__)
-        return method
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        setattr(self.func, name, value)
-
-    @property  # type: ignore[misc]
-    def __class__(self) -> type:
-        return Function
-
-    @property
-    def __signature__(self) -> inspect.Signature:
-        return inspect.signature(self.python_function)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, BoundFunction) and self.func is other.func
-
-    def __hash__(self) -> int:
-        return id(self.func)
 
 
 def function(
@@ -445,7 +332,7 @@ def function(
             python_function,
             input_signature,
             autograph,
-            jit_compile or experimental_compile,
+            experimental_compile if jit_compile is None else jit_compile,
             bool(reduce_retracing or experimental_relax_shapes),
             experimental_autograph_options,
             attributes,

@@ -349,3 +349,31 @@ def test_a_function_of_a_module_has_its_attributes():
     function = tf.function(Scale())
     function.factor.assign(4)
     assert function(2) == 8
+
+
+def test_a_copied_object_gets_a_method_of_its_own():
+    class Adder:
+        def __init__(self):
+            self.amount = tf.Variable(1.0)
+            self.shortcut = self.add
+
+        @tf.function
+        def add(self, x):
+            return x + self.amount
+
+    original = Adder()
+    copied = copy.deepcopy(original)
+    copied.amount.assign(5.0)
+    assert (float(original.shortcut(1.0)), float(copied.shortcut(1.0))) == (2.0, 6.0)
+
+    class Holder:
+        add = original.add
+
+    assert float(Holder().add(2.0)) == 3.0
+
+
+def test_a_trace_describes_keywords_that_are_no_identifiers():
+    keywords = dict.fromkeys(["1", "a-b", "a_b", "in"], tf.constant(1))
+    trace = tf.function(lambda **given: given["in"]).get_concrete_function(**keywords)
+    assert list(trace.function_type.parameters) == ["arg_1", "a_b", "a_b_", "in_"]
+    assert "a_b" in repr(trace) and trace(**keywords) == 1

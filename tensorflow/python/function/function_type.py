@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import abc
 import inspect
+import keyword
+import re
 from typing import Any
 
 from tensorflow.python.framework.trace_type import TraceType
@@ -14,6 +16,19 @@ def _flat_specs(types: Any) -> list[Any]:
     return [
         spec for leaf in leaves(types) if isinstance(leaf, TraceType) for spec in leaf.flatten()
     ]
+
+
+def parameter_names(names: list[str]) -> list[str]:
+    """Makes distinct identifiers of the names of arguments, which may be any keys of `**kwargs`."""
+    found: dict[str, None] = {}
+    for name in names:
+        if not name.isidentifier():
+            name = re.sub(r"\W", "_", name, flags=re.ASCII)
+            name = name if name.isidentifier() else f"arg_{name}"
+        while name in found or keyword.iskeyword(name):
+            name += "_"
+        found[name] = None
+    return list(found)
 
 
 class FunctionType(inspect.Signature):

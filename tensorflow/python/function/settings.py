@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from tensorflow.python.bindings import _core
+from tensorflow.python.debugging.logs import get_logger
 
 _OFF_SWITCH = "disable_meta_optimizer"
 _jit = [""]
@@ -37,9 +38,7 @@ def set_experimental_options(options: dict[str, Any]) -> None:
         elif name.startswith("auto_mixed_precision") and value:
             raise ValueError(f"The option {name} is not supported. Cast to half precision instead.")
         else:
-            import logging
-
-            logging.getLogger("tensorflow").warning("The optimizer option %s has no effect.", name)
+            get_logger().warning("The optimizer option %s has no effect.", name)
 
 
 def get_jit() -> str:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import inspect
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from tensorflow.python.bindings import _core
 from tensorflow.python.framework import raw
+from tensorflow.python.framework.introspection import signature_of
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.gradients import composites
 from tensorflow.python.gradients.tape import watched_tensor
@@ -31,7 +31,7 @@ def watching_variables() -> Iterator[list[Any]]:
 
 
 def _takes_variables(function: Callable[..., Any]) -> bool:
-    parameters = inspect.signature(function).parameters.values()
+    parameters = signature_of(function).parameters.values()
     return any(p.name == "variables" or p.kind is p.VAR_KEYWORD for p in parameters)
 
 

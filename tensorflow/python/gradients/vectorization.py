@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from tensorflow.python.bindings import _core
+from tensorflow.python.debugging.logs import get_logger
 from tensorflow.python.framework import dtypes, errors, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.indexed_slices import IndexedSlices
@@ -100,9 +101,7 @@ def vectorized_map(
             "fallback_to_while_loop=True to run such ops in a loop."
         )
     if names and warn:
-        import logging
-
-        logging.getLogger("tensorflow").warning(
+        get_logger().warning(
             "tf.vectorized_map runs %s in a loop, for want of a batching rule.", names
         )
     return results

@@ -8,8 +8,9 @@ from typing import Any
 from tensorflow.python.bindings import _core
 from tensorflow.python.framework import raw
 from tensorflow.python.framework.tensor import Tensor, TensorLike
-from tensorflow.python.graph.graph import Graph, view_of
-from tensorflow.python.graph.tracers import enclosing_tracers
+from tensorflow.python.framework.tracers import enclosing_tracers
+from tensorflow.python.graph.func_graph import view_of
+from tensorflow.python.graph.graph import Graph
 
 _process_graph: Graph | None = None
 

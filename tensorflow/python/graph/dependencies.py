@@ -12,8 +12,8 @@ from tensorflow.python.framework.composite_tensor import CompositeTensor
 from tensorflow.python.framework.conversion import constant, convert_to_tensor, is_tensor
 from tensorflow.python.framework.name_scope import name_scope
 from tensorflow.python.framework.symbolic_tensor import SymbolicTensor
+from tensorflow.python.framework.tracers import enclosing_tracer_of
 from tensorflow.python.graph.operation import Operation
-from tensorflow.python.graph.tracers import enclosing_tracer_of
 from tensorflow.python.structure import nest
 
 

@@ -10,9 +10,9 @@ from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.name_scope import name_scope
 from tensorflow.python.framework.symbolic_tensor import SymbolicTensor
 from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.framework.tracers import enclosing_tracer_of
 from tensorflow.python.gradients.tape import UnconnectedGradients, seeds_for, watched_tensor
 from tensorflow.python.graph.operation import graph_views
-from tensorflow.python.graph.tracers import enclosing_tracer_of
 
 
 class AggregationMethod:

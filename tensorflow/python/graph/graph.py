@@ -1,4 +1,4 @@
-"""`tf.Graph`, and its subclass for the graph of a function, a branch or a loop body."""
+"""`tf.Graph`."""
 
 from __future__ import annotations
 
@@ -8,22 +8,22 @@ from typing import Any, NoReturn, Self
 
 from tensorflow.python.bindings import _core
 from tensorflow.python.devices import placement
-from tensorflow.python.framework.dtypes import as_dtype
 from tensorflow.python.framework.name_scope import get_current_name_scope, name_scope
-from tensorflow.python.framework.symbolic_tensor import SymbolicTensor
 from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.framework.tracers import TOP_LEVEL, enclosing_tracer_of
 from tensorflow.python.graph.annotations import Annotations
-from tensorflow.python.graph.collections import Collections, GraphKeys
+from tensorflow.python.graph.collections import Collections
 from tensorflow.python.graph.dependencies import waiting_for
+from tensorflow.python.graph.elements import checked_name, find_element
 from tensorflow.python.graph.operation import (
     Operation,
     graph_views,
     last_operation,
     operation_at,
+    require_dtypes,
+    require_signature,
 )
 from tensorflow.python.graph.registered_gradients import override_gradient
-from tensorflow.python.graph.tracers import TOP_LEVEL, enclosing_tracer_of
-from tensorflow.python.variables.resource_variable import variables_of
 
 
 class Graph(Collections):
@@ -223,52 +223,17 @@ class Graph(Collections):
 
     def get_operation_by_name(self, name: str) -> Operation:
         """Returns the operation of that name, or raises a KeyError."""
-        return self.as_graph_element(_checked_name(name), allow_tensor=False)
+        return self.as_graph_element(checked_name(name), allow_tensor=False)
 
     def get_tensor_by_name(self, name: str) -> Tensor:
         """Returns the tensor of a name such as "add:0", or raises a KeyError."""
-        return self.as_graph_element(_checked_name(name), allow_operation=False)
+        return self.as_graph_element(checked_name(name), allow_operation=False)
 
     def as_graph_element(
         self, obj: Any, allow_tensor: bool = True, allow_operation: bool = True
     ) -> Any:
         """Returns the tensor or operation of this graph that `obj` is, names or stands for."""
-        kinds = {"Tensor": allow_tensor, "Operation": allow_operation}
-        wanted = " or ".join(kind for kind, is_allowed in kinds.items() if is_allowed)
-        if not wanted:
-            raise ValueError("allow_tensor and allow_operation can't both be False.")
-        if isinstance(obj, (str, bytes)):
-            name = obj.decode() if isinstance(obj, bytes) else obj
-            if not (allow_tensor if ":" in name else allow_operation):
-                raise ValueError(
-                    f"The name {name!r} is not that of a {wanted}. An operation is named as "
-                    "'add', and its outputs as 'add:0'."
-                )
-            return self._find(name)
-        if hasattr(obj, "_as_graph_element"):
-            obj = obj._as_graph_element()
-        if not (allow_tensor if isinstance(obj, Tensor) else isinstance(obj, Operation)) or (
-            isinstance(obj, Operation) and not allow_operation
-        ):
-            raise TypeError(f"Can not convert a {type(obj).__name__} into a {wanted}.")
-        if not isinstance(obj, (SymbolicTensor, Operation)) or obj.graph is not self:
-            raise ValueError(f"{obj!r} is not an element of this graph.")
-        return obj
-
-    def _find(self, name: str) -> Any:
-        node_name, colon, number = name.partition(":")
-        if colon and not number.isdecimal():
-            raise ValueError(f"The name {name!r} must have the form '<op_name>:<output_index>'.")
-        index = _core.find_node(self._native, node_name)
-        if index < 0:
-            raise KeyError(f"The operation {node_name!r} does not exist in the graph.")
-        operation = operation_at(self._native, index)
-        if colon and int(number) >= len(operation.outputs):
-            raise KeyError(
-                f"The tensor {name!r} does not exist: the operation has "
-                f"{len(operation.outputs)} outputs."
-            )
-        return operation.outputs[int(number)] if colon else operation
+        return find_element(self, obj, allow_tensor, allow_operation)
 
     def prevent_feeding(self, tensor: Tensor) -> None:
         """Makes sessions refuse a value for `tensor`."""
@@ -302,100 +267,3 @@ class Graph(Collections):
     def graph_def_versions(self) -> Any:
         """The `VersionDef` of its `GraphDef`."""
         return self.as_graph_def(self.version).versions
-
-
-class FuncGraph(Graph):
-    """The graph of a function. Its results are known once it has been traced."""
-
-    def __init__(self, tracer: Any) -> None:
-        self._attach(tracer)
-        self.outputs: list[Tensor] = []
-        self.structured_outputs: Any = None
-        self.structured_input_signature: Any = None
-
-    @property
-    def name(self) -> str:
-        """The function's name."""
-        return self._native.name
-
-    @property
-    def outer_graph(self) -> Graph:
-        """The graph in which the function was traced, or else the default one."""
-        from tensorflow.python.graph.default_graph import process_graph
-
-        parent = self._tracer.parent
-        return process_graph() if parent is None else view_of(parent.graph, parent)
-
-    @property
-    def inputs(self) -> list[Tensor]:
-        """The placeholders of the arguments, and then those of the captures."""
-        return self._tracer.inputs + self.internal_captures
-
-    @property
-    def captures(self) -> list[tuple[Tensor, Tensor]]:
-        """Each tensor that it uses from outside, with the placeholder that stands for it."""
-        return self._tracer.captures
-
-    @property
-    def external_captures(self) -> list[Tensor]:
-        """The tensors that it uses from outside."""
-        return [outer for outer, _ in self.captures]
-
-    @property
-    def internal_captures(self) -> list[Tensor]:
-        """The placeholders that stand for those."""
-        return [inner for _, inner in self.captures]
-
-    def capture(self, tensor: Tensor) -> Tensor:
-        """Returns what stands for an outer tensor in this graph."""
-        return self._tracer.capture(tensor)
-
-    @property
-    def variables(self) -> tuple[Any, ...]:
-        """The variables that it uses or has made."""
-        made = self.get_collection(GraphKeys.GLOBAL_VARIABLES)
-        return tuple({id(v): v for v in made + variables_of(self.external_captures)}.values())
-
-    @property
-    def trainable_variables(self) -> tuple[Any, ...]:
-        """The trainable ones among those."""
-        return tuple(variable for variable in self.variables if variable.trainable)
-
-
-def _checked_name(name: Any) -> str:
-    if not isinstance(name, str):
-        raise TypeError(f"Names are strings, not {type(name).__name__}.")
-    return name
-
-
-def require_dtypes(what: str, tensors: list[Tensor], wanted: Any) -> None:
-    """Raises a TypeError unless `wanted` is None or lists the dtypes of the tensors."""
-    found = [tensor.dtype for tensor in tensors]
-    if wanted is not None and found != [as_dtype(dtype) for dtype in wanted]:
-        raise TypeError(f"The {what} have the dtypes {found}, not {list(wanted)}.")
-
-
-def require_signature(op_type: str, op_def: Any, inputs: Any, input_types: Any) -> list[Tensor]:
-    """Checks what a caller says of a new operation, and returns its inputs as a list."""
-    if op_def is not None and op_def.name != op_type:
-        raise ValueError(f"`op_def` describes the op {op_def.name}, not {op_type}.")
-    inputs = list(inputs)
-    if not all(isinstance(tensor, Tensor) for tensor in inputs):
-        raise TypeError(f"The inputs must be tensors, but are {inputs}.")
-    require_dtypes("inputs", inputs, input_types)
-    return inputs
-
-
-def view_of(native_graph: Any, tracer: Any = None) -> Any:
-    """Returns the Graph of a native graph. `tracer` is the one that built it, if that is known."""
-    view = graph_views.get(native_graph)
-    if view is None:
-        tracer = tracer or enclosing_tracer_of(native_graph) or _core.tracer_of(native_graph)
-        if native_graph.name == TOP_LEVEL:
-            view = Graph.__new__(Graph)
-            view._attach(tracer)
-        else:
-            view = tracer.view = FuncGraph(tracer)
-    elif tracer is not None and view._tracer is not tracer:
-        view._tracer, tracer.view = tracer, view
-    return view

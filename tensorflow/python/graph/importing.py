@@ -12,6 +12,7 @@ from tensorflow.python.framework import raw
 from tensorflow.python.framework.errors import InvalidArgumentError
 from tensorflow.python.graph.default_graph import get_default_graph
 from tensorflow.python.graph.operation import operation_at
+from tensorflow.python.graph.protos import all_nodes, op_def
 
 _loads = itertools.count(1)
 
@@ -77,8 +78,6 @@ def _replacements(graph_def: Any, input_map: Mapping[Any, Any]) -> dict[str, Any
 
 def _without_defaults(graph_def: Any, producer_op_list: Any) -> Any:
     """Drops the attributes that have their writer's defaults and that our ops lack."""
-    from tensorflow.python.graph.protos import all_nodes, op_def
-
     defaults = {}
     for op in producer_op_list.op:
         known = {a.name for a in op_def(op.name).attr} if _core.find_op(op.name) else set()

@@ -6,6 +6,7 @@ import weakref
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tensorflow.python.bindings import _core
+from tensorflow.python.framework.dtypes import as_dtype
 from tensorflow.python.framework.tensor import Tensor
 
 if TYPE_CHECKING:
@@ -83,7 +84,7 @@ class Operation:
     @property
     def graph(self) -> Graph:
         """The graph that holds it."""
-        from tensorflow.python.graph.graph import view_of
+        from tensorflow.python.graph.func_graph import view_of
 
         self._graph = view_of(self._native_graph)
         return self._graph
@@ -131,7 +132,6 @@ class Operation:
         `output_types`, `input_types` and `op_def` are only checked. `original_op` is only for
         TensorFlow's error messages.
         """
-        from tensorflow.python.graph.graph import require_dtypes, require_signature
         from tensorflow.python.graph.importing import add_node
 
         if getattr(getattr(node_def, "DESCRIPTOR", None), "name", None) != "NodeDef":
@@ -178,3 +178,21 @@ def last_operation() -> Operation:
     """Returns the newest node of the current trace."""
     native_graph = _core.current_tracer().graph
     return operation_at(native_graph, len(native_graph) - 1)
+
+
+def require_dtypes(what: str, tensors: list[Tensor], wanted: Any) -> None:
+    """Raises a TypeError unless `wanted` is None or lists the dtypes of the tensors."""
+    found = [tensor.dtype for tensor in tensors]
+    if wanted is not None and found != [as_dtype(dtype) for dtype in wanted]:
+        raise TypeError(f"The {what} have the dtypes {found}, not {list(wanted)}.")
+
+
+def require_signature(op_type: str, op_def: Any, inputs: Any, input_types: Any) -> list[Tensor]:
+    """Checks what a caller says of a new operation, and returns its inputs as a list."""
+    if op_def is not None and op_def.name != op_type:
+        raise ValueError(f"`op_def` describes the op {op_def.name}, not {op_type}.")
+    inputs = list(inputs)
+    if not all(isinstance(tensor, Tensor) for tensor in inputs):
+        raise TypeError(f"The inputs must be tensors, but are {inputs}.")
+    require_dtypes("inputs", inputs, input_types)
+    return inputs

@@ -9,12 +9,13 @@ from tensorflow.python.bindings import _core
 from tensorflow.python.framework import raw
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.tensor_shape import TensorShape
+from tensorflow.python.framework.tracers import top_level_tracer
 from tensorflow.python.graph.collections import GraphKeys
 from tensorflow.python.graph.default_graph import get_collection, get_default_graph
 from tensorflow.python.graph.dependencies import control_dependencies, group, waiting_for
-from tensorflow.python.graph.graph import Graph, view_of
+from tensorflow.python.graph.func_graph import view_of
+from tensorflow.python.graph.graph import Graph
 from tensorflow.python.graph.operation import Operation
-from tensorflow.python.graph.tracers import top_level_tracer
 from tensorflow.python.variables.resource_variable import ResourceVariable
 from tensorflow.python.variables.variable import VariableAggregation, VariableSynchronization
 

@@ -13,7 +13,7 @@ from tensorflow.python.function.arguments import Arguments
 from tensorflow.python.function.concrete_function import ConcreteFunction
 from tensorflow.python.function.results import Results
 from tensorflow.python.function.trace_types import placeholder_for
-from tensorflow.python.graph.graph import FuncGraph, view_of
+from tensorflow.python.graph.func_graph import FuncGraph, view_of
 from tensorflow.python.graph.operation import Operation
 from tensorflow.python.graph.pruning import trace_part
 from tensorflow.python.graph.variables import add_to_collections

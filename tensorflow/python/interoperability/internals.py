@@ -8,7 +8,7 @@ from typing import Any
 from tensorflow.python.bindings import _core
 from tensorflow.python.framework.conversion import get_static_value
 from tensorflow.python.framework.tensor import Tensor
-from tensorflow.python.graph import graph
+from tensorflow.python.graph import func_graph
 
 
 class TensorMarker:
@@ -18,7 +18,7 @@ class TensorMarker:
     is_tensor_like = True
 
 
-class FuncGraph(graph.FuncGraph):
+class FuncGraph(func_graph.FuncGraph):
     """An empty function's graph, in which ops can be tried out for their shapes."""
 
     def __init__(self, name: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from tensorflow.python.framework import raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
-from tensorflow.python.function.trace_state import init_scope
+from tensorflow.python.framework.trace_state import init_scope
 from tensorflow.python.lookup.table import StoredTable, lasting_tensor
 
 

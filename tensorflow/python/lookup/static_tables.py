@@ -9,7 +9,7 @@ from tensorflow.python.framework.composite_tensor import CompositeTensor
 from tensorflow.python.framework.context import executing_eagerly
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor
-from tensorflow.python.function.trace_state import init_scope
+from tensorflow.python.framework.trace_state import init_scope
 from tensorflow.python.lookup.table import LookupInterface, StoredTable, lasting_tensor
 from tensorflow.python.trackable.base import Trackable
 

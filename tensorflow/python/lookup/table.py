@@ -9,7 +9,7 @@ from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.context import executing_eagerly
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor
-from tensorflow.python.function.trace_state import evaluate_now, inside_function
+from tensorflow.python.framework.trace_state import evaluate_now, inside_function
 from tensorflow.python.trackable.resource import TrackableResource
 
 

@@ -10,11 +10,11 @@ from tensorflow.python.checkpoint import state_file
 from tensorflow.python.debugging.logs import get_logger
 from tensorflow.python.files.paths import Path, to_bytes, to_text
 from tensorflow.python.framework import errors, raw
+from tensorflow.python.framework.tracers import executing_eagerly_outside_functions
 from tensorflow.python.graph.default_graph import get_default_graph
 from tensorflow.python.graph.graph import Graph
 from tensorflow.python.graph.importing import new_reader
 from tensorflow.python.graph.operation import operation_at
-from tensorflow.python.graph.tracers import executing_eagerly_outside_functions
 from tensorflow.python.graph.variables import GraphVariable
 from tensorflow.python.older_models import meta_graphs, pruning
 from tensorflow.python.saved_model import folder

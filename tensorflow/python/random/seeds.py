@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from tensorflow.python.bindings import _core
-from tensorflow.python.graph.tracers import enclosing_tracers
+from tensorflow.python.framework.tracers import enclosing_tracers
 
 if TYPE_CHECKING:
     import random

@@ -9,8 +9,9 @@ from tensorflow.python.checkpoint import object_graph
 from tensorflow.python.checkpoint.object_graph import ObjectGraph
 from tensorflow.python.debugging.logs import get_logger
 from tensorflow.python.framework import dtypes, raw
+from tensorflow.python.function.bound_function import BoundFunction
 from tensorflow.python.function.concrete_function import ConcreteFunction
-from tensorflow.python.function.function import BoundFunction, Function
+from tensorflow.python.function.function import Function
 from tensorflow.python.saved_model import signatures as serving
 from tensorflow.python.saved_model.restored_functions import captured_tensor
 from tensorflow.python.serialization import structures

@@ -10,6 +10,7 @@ from typing import Any
 from tensorflow import version
 from tensorflow.python.debugging.logs import get_logger
 from tensorflow.python.framework import errors, raw
+from tensorflow.python.graph.protos import all_nodes
 from tensorflow.python.saved_model import constants, folder
 
 _HASHES = (
@@ -137,7 +138,6 @@ def _object_outline(node: Any) -> Any:
 def serialized_fingerprint(model: Any, serialized: bytes, export_dir: str) -> bytes:
     """Returns the contents of fingerprint.pb for a model whose checkpoint has been written."""
     from tensorflow.core.protobuf import fingerprint_pb2
-    from tensorflow.python.graph.protos import all_nodes
 
     graph = model.meta_graphs[0]
     return fingerprint_pb2.FingerprintDef(

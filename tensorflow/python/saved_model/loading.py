@@ -9,6 +9,7 @@ from tensorflow.python.bindings import _core
 from tensorflow.python.checkpoint import restoration
 from tensorflow.python.files.paths import Path, to_text
 from tensorflow.python.framework.errors import DataLossError
+from tensorflow.python.function.parameters import ANY_ARGUMENTS
 from tensorflow.python.graph.importing import new_reader
 from tensorflow.python.saved_model import fingerprints, folder, parameters, restored_objects
 from tensorflow.python.saved_model.options import LoadOptions, VariablePolicy, on_device
@@ -82,7 +83,10 @@ class _Loader:
         spec = node.function.function_spec
         signature = parameters.read(spec)
         traces = [self.trace(name, signature) for name in node.function.concrete_functions]
-        return RestoredFunction(traces, signature, structures.decode(spec.input_signature))
+        jit_compile = {spec.ON: True, spec.OFF: False}.get(spec.jit_compile)
+        return RestoredFunction(
+            traces, signature, structures.decode(spec.input_signature), jit_compile
+        )
 
     def _new_bare_concrete_function(self, node: Any) -> Any:
         saved = node.bare_concrete_function
@@ -102,7 +106,7 @@ class _Loader:
         for number, node in enumerate(self._nodes):
             if set(node.function.concrete_functions) == names:
                 return self.get(number)
-        return [self.trace(name, parameters.ANY_ARGUMENTS) for name in sorted(names)]
+        return [self.trace(name, ANY_ARGUMENTS) for name in sorted(names)]
 
     def _connect(self, node: Any, obj: Any) -> None:
         children = {child.local_name: self.get(child.node_id) for child in node.children}

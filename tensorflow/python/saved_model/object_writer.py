@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import posixpath
 from typing import Any
 
@@ -75,10 +74,9 @@ class ObjectWriter:
         if isinstance(obj, Function):
             node.function.concrete_functions.extend(map(self.add_trace, saved_traces(obj)))
             spec = node.function.function_spec
-            parameters.write(inspect.signature(obj.python_function), obj.input_signature, spec)
-            spec.jit_compile = {None: spec.DEFAULT, True: spec.ON, False: spec.OFF}[
-                obj._jit_compile
-            ]
+            parameters.write(obj._parameters.signature, obj.input_signature, spec)
+            if obj._jit_compile is not None:
+                spec.jit_compile = spec.ON if obj._jit_compile else spec.OFF
         elif isinstance(obj, ConcreteFunction):
             self._write_bare(obj, node.bare_concrete_function)
         elif isinstance(obj, Asset):

@@ -5,10 +5,10 @@ from __future__ import annotations
 import inspect
 from typing import Any
 
+from tensorflow.python.function.parameters import ANY_ARGUMENTS, defaults_of
 from tensorflow.python.serialization import structures
 
 _Parameter = inspect.Parameter
-ANY_ARGUMENTS = inspect.signature(lambda *args, **kwargs: None)
 
 
 def of_trace(trace: Any) -> inspect.Signature | None:
@@ -40,9 +40,8 @@ def write(signature: inspect.Signature, input_signature: Any, proto: Any) -> Non
         return [p.name for p in signature.parameters.values() if p.kind in kinds]
 
     defaults = {
-        p.name: p.default if structures.can_encode(p.default) else None
-        for p in signature.parameters.values()
-        if p.default is not p.empty
+        name: default if structures.can_encode(default) else None
+        for name, default in defaults_of(signature).items()
     }
     positional = named(_Parameter.POSITIONAL_ONLY, _Parameter.POSITIONAL_OR_KEYWORD)
     keywords = named(_Parameter.KEYWORD_ONLY)

@@ -14,9 +14,9 @@ from tensorflow.python.framework.type_spec import TypeSpec
 from tensorflow.python.function.arguments import Arguments, Feed, leaves
 from tensorflow.python.function.concrete_function import ConcreteFunction
 from tensorflow.python.function.function import Function
+from tensorflow.python.function.parameters import ANY_ARGUMENTS, defaults_of
 from tensorflow.python.function.results import Results
 from tensorflow.python.function.trace_types import Literal
-from tensorflow.python.saved_model import parameters
 from tensorflow.python.serialization import structures
 from tensorflow.python.structure import nest
 from tensorflow.python.trackable.asset import Asset
@@ -72,8 +72,7 @@ class RestoredTrace(ConcreteFunction):
     ) -> None:
         self._reader, self._name, self._proto, self._bound = reader, name, proto, bound
         self._signature, self._keywords = signature, keywords
-        defaults = signature.parameters.values()
-        self._defaults = {p.name: p.default for p in defaults if p.default is not p.empty}
+        self._defaults = defaults_of(signature)
 
     @cached_property
     def _pattern(self) -> Arguments:  # type: ignore[override]
@@ -81,7 +80,7 @@ class RestoredTrace(ConcreteFunction):
         try:
             bound = self._signature.bind(*args, **kwargs)
         except TypeError:
-            bound = parameters.ANY_ARGUMENTS.bind(*args, **kwargs)
+            bound = ANY_ARGUMENTS.bind(*args, **kwargs)
         return Arguments.of(bound).map_leaves(
             lambda name, leaf: leaf if isinstance(leaf, TypeSpec) else Literal(leaf)
         )
@@ -158,19 +157,27 @@ def _call_matching(traces: list[RestoredTrace], arguments: Arguments) -> Any:
 class RestoredFunction(Function):
     """A `tf.function` without its Python code. A call goes to the first saved trace that fits."""
 
-    def __init__(self, traces: list[RestoredTrace], signature: Any, input_signature: Any) -> None:
+    def __init__(
+        self,
+        traces: list[RestoredTrace],
+        signature: Any,
+        input_signature: Any,
+        jit_compile: bool | None,
+    ) -> None:
         def restored_function_body(*args: Any, **kwargs: Any) -> Any:
             return _call_matching(traces, Arguments.of(signature.bind(*args, **kwargs)))
 
         restored_function_body.__signature__ = signature  # type: ignore[attr-defined]
         if not all(isinstance(leaf, TypeSpec) for leaf in leaves(input_signature)):
             input_signature = None
-        super().__init__(restored_function_body, input_signature, autograph=False)
+        super().__init__(
+            restored_function_body, input_signature, autograph=False, jit_compile=jit_compile
+        )
         self.concrete_functions = traces
 
     def __reduce__(self) -> tuple[Any, ...]:
-        signature = inspect.signature(self._python_function)
-        return type(self), (self.concrete_functions, signature, self._input_signature)
+        signatures = self._parameters.signature, self._input_signature
+        return type(self), (self.concrete_functions, *signatures, self._jit_compile)
 
     def _list_all_concrete_functions(self) -> list[ConcreteFunction]:
         return list(self.concrete_functions)

@@ -13,9 +13,9 @@ from tensorflow.python.checkpoint import saving as checkpoints
 from tensorflow.python.distribute import scopes
 from tensorflow.python.files import gfile
 from tensorflow.python.files.paths import Path, to_text
+from tensorflow.python.framework.trace_state import inside_function
 from tensorflow.python.function.concrete_function import ConcreteFunction
 from tensorflow.python.function.function import Function
-from tensorflow.python.function.trace_state import inside_function
 from tensorflow.python.graph import protos
 from tensorflow.python.saved_model import constants, fingerprints, folder, state_functions
 from tensorflow.python.saved_model.contents import Contents, saved_traces

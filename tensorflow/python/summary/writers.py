@@ -11,7 +11,7 @@ from typing import Any
 from tensorflow.python.framework import errors, raw
 from tensorflow.python.framework.context import executing_eagerly
 from tensorflow.python.framework.tensor import Tensor
-from tensorflow.python.function.trace_state import init_scope
+from tensorflow.python.framework.trace_state import init_scope
 from tensorflow.python.summary import state
 from tensorflow.python.trackable.resource import TrackableResource
 

@@ -9,7 +9,7 @@ from tensorflow.python.bindings import _core
 from tensorflow.python.framework import dtypes
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import EagerTensor, Tensor
-from tensorflow.python.function.trace_state import init_scope
+from tensorflow.python.framework.trace_state import init_scope
 from tensorflow.python.trackable.base import Trackable
 
 

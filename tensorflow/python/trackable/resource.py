@@ -6,6 +6,7 @@ import contextlib
 from typing import Any
 
 from tensorflow.python.framework.tensor import EagerTensor
+from tensorflow.python.framework.trace_state import init_scope
 from tensorflow.python.trackable.base import SaveType, Trackable
 
 
@@ -44,8 +45,6 @@ class CapturableResource(Trackable):
     def resource_handle(self) -> Any:
         """The handle, which is made on first use."""
         if self._resource_handle is None:
-            from tensorflow.python.function.trace_state import init_scope
-
             with init_scope():  # It outlives the function that first uses it.
                 self._resource_handle = self._create_on_device()
         return self._resource_handle
@@ -92,11 +91,8 @@ class CapturableResource(Trackable):
         from_eager_mode = isinstance(self._resource_handle, EagerTensor)
         if from_eager_mode and type(self)._destroy_resource is not _NOTHING_TO_DESTROY:
             # The interpreter may be half gone, and nobody is left to hear of a failure.
-            with contextlib.suppress(Exception):
-                from tensorflow.python.function.trace_state import init_scope
-
-                with init_scope():
-                    self._destroy_resource()
+            with contextlib.suppress(Exception), init_scope():
+                self._destroy_resource()
 
 
 _NOTHING_TO_DESTROY = CapturableResource._destroy_resource

@@ -10,7 +10,7 @@ from tensorflow.python.framework.context import executing_eagerly
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.name_scope import name_scope
 from tensorflow.python.framework.tensor import EagerTensor
-from tensorflow.python.function.trace_state import init_scope, inside_function
+from tensorflow.python.framework.trace_state import init_scope, inside_function
 from tensorflow.python.graph import variables as collected
 from tensorflow.python.ops.cast_ops import cast
 from tensorflow.python.ops.fill_ops import zeros

@@ -7,7 +7,7 @@ import weakref
 from typing import Any
 
 from tensorflow.python.bindings import _core
-from tensorflow.python.framework import dtypes, raw
+from tensorflow.python.framework import dtypes, raw, trace_state
 from tensorflow.python.framework.tensor import EagerTensor, Tensor
 from tensorflow.python.framework.tensor_shape import TensorShape, as_shape
 from tensorflow.python.trackable.base import VARIABLE_VALUE_KEY
@@ -89,8 +89,6 @@ class ResourceVariable(Variable):
             raise ValueError(
                 "experimental_enable_variable_lifting=False is not supported while tracing."
             )
-        from tensorflow.python.function import trace_state
-
         trace_state.note_new_variable()
         return trace_state.evaluate_now(value)
 

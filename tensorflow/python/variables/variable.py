@@ -17,7 +17,7 @@ from tensorflow.python.framework import raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.operators import Operand
 from tensorflow.python.framework.tensor import Tensor
-from tensorflow.python.graph.tracers import top_level_tracer
+from tensorflow.python.framework.tracers import top_level_tracer
 from tensorflow.python.trackable.base import Trackable
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tensorflow.python.bindings import _core
-from tensorflow.python.framework import dtypes
+from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.tensor_spec import DenseSpec, TensorSpec
 from tensorflow.python.variables.resource_variable import ResourceVariable
@@ -42,8 +42,6 @@ class VariableSpec(DenseSpec):
 
     def placeholder_value(self, placeholder_context: Any) -> ResourceVariable:
         """Returns a variable whose handle is a new input of the function that is being traced."""
-        from tensorflow.python.framework import raw
-
         with _core.TraceScope(None):
             example = raw.VarHandleOp(self._dtype, self._shape)
         name = placeholder_context.naming_scope

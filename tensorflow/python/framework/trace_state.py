@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from tensorflow.python.bindings import _core
 from tensorflow.python.framework.tensor import EagerTensor, Tensor
-from tensorflow.python.graph.tracers import top_level_tracer
+from tensorflow.python.framework.tracers import top_level_tracer
 
 
 class Trace:
@@ -56,10 +56,11 @@ def inside_function() -> bool:
 @contextlib.contextmanager
 def init_scope() -> Iterator[None]:
     """Within the block, ops leave all functions, unrecorded: they run, or join the `tf.Graph`."""
-    from tensorflow.python.graph.dependencies import control_dependencies
-
-    names = _core.name_scope()
-    with _core.TraceScope(top_level_tracer()), control_dependencies(None):
+    names, tracer = _core.name_scope(), top_level_tracer()
+    with _core.TraceScope(tracer), contextlib.ExitStack() as afterwards:
+        if tracer is not None:
+            waited_for = _core.exchange_control_inputs(tracer, [])
+            afterwards.callback(_core.exchange_control_inputs, tracer, waited_for)
         _core.set_name_scope(names)
         yield
 
