@@ -14,7 +14,7 @@ from tensorflow.python.devices.accelerators import (
 )
 from tensorflow.python.devices.accelerators import is_gpu_available as is_gpu_available
 from tensorflow.python.gradients.finite_differences import compute_gradient as compute_gradient
-from tensorflow.python.graph.protos import assert_equal_graph_def as assert_equal_graph_def
+from tensorflow.python.graph.comparison import assert_equal_graph_def as assert_equal_graph_def
 from tensorflow.python.test_case.running import disable_with_predicate as disable_with_predicate
 from tensorflow.python.test_case.running import main as main
 from tensorflow.test import experimental as experimental

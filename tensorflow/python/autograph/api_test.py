@@ -5,14 +5,16 @@ import gc
 import json
 import linecache
 import sys
+import threading
 import traceback
+import warnings
 import weakref
 
 import numpy as np
 import pytest
 
 import tensorflow as tf
-from tensorflow.python.autograph import api, compiler, diagnostics, directives
+from tensorflow.python.autograph import api, compiler, diagnostics, directives, source
 from tensorflow.python.autograph.protocol import RUNTIME
 
 
@@ -205,3 +207,33 @@ def test_verbosity(capsys, monkeypatch):
 def test_lambdas_on_one_line_of_which_one_has_starred_parameters():
     first, second = (lambda x: x), (lambda *xs: xs[0] if xs[1] > 0 else -xs[0])
     assert tf.function(second)(first(tf.constant(2)), tf.constant(-1)).numpy() == -2
+
+
+def test_threads_that_convert_at_once_leave_the_warning_filters_alone(monkeypatch):
+    def first(x):
+        return x or 1
+
+    def second(x):
+        return x or 2
+
+    entered, overlapped = threading.Event(), threading.Event()
+
+    def slow_compile(*args, **kwargs):
+        """Unless it is kept out, the second thread enters after the first, and leaves after it."""
+        if threading.current_thread() is threads[0]:
+            entered.set()
+            overlapped.wait(0.05)
+        else:
+            overlapped.set()
+            threads[0].join(0.05)
+        return compile(*args, **kwargs)
+
+    monkeypatch.setattr(source, "compile", slow_compile, raising=False)
+    before = list(warnings.filters)
+    threads = [threading.Thread(target=tf.autograph.to_graph, args=[f]) for f in (first, second)]
+    threads[0].start()
+    entered.wait()
+    threads[1].start()
+    for thread in threads:
+        thread.join()
+    assert warnings.filters == before

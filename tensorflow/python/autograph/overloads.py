@@ -7,6 +7,7 @@ An object can take over a built-in while it is traced, as a dataset does `zip`, 
 from __future__ import annotations
 
 import functools
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -62,8 +63,6 @@ def _sorted(values: Any, key: Any = None, reverse: bool = False) -> Tensor:
 
 
 def _print(*values: Any, sep: str = " ", end: str = "\n", file: Any = None, flush: Any = 0) -> None:
-    import sys
-
     tf.print(*values, sep=sep, end=end, output_stream=file or sys.stdout)
 
 

@@ -7,10 +7,20 @@ import ast
 import functools
 import inspect
 import linecache
+import os
+import threading
 import warnings
 from collections.abc import Iterator
 from types import CodeType
 from typing import Any, NamedTuple
+
+# Two threads that overlap in `catch_warnings` would leave every warning ignored for good.
+_filters_lock = threading.RLock()
+os.register_at_fork(
+    before=_filters_lock.acquire,
+    after_in_parent=_filters_lock.release,
+    after_in_child=_filters_lock.release,
+)
 
 
 class SourceError(Exception):
@@ -57,7 +67,7 @@ def _future_flags(code: CodeType) -> int:
 
 def _compile(source: str | ast.Module, filename: str, flags: int) -> Any:
     # Python has already warned about this text once.
-    with warnings.catch_warnings(action="ignore"):
+    with _filters_lock, warnings.catch_warnings(action="ignore"):
         return compile(source, filename, "exec", flags, dont_inherit=True)
 
 

@@ -12,6 +12,7 @@ from tensorflow.python.bindings import _core
 from tensorflow.python.checkpoint import object_graph, restoration, saving, state_file
 from tensorflow.python.checkpoint.options import CheckpointOptions
 from tensorflow.python.checkpoint.status import LoadStatus
+from tensorflow.python.devices.placement import on_device
 from tensorflow.python.files import gfile, staging
 from tensorflow.python.files.paths import Path, to_text
 from tensorflow.python.framework import dtypes
@@ -84,7 +85,7 @@ class Checkpoint(AutoTrackable):
         return self._save_counter
 
     def _write(self, prefix: Any, options: CheckpointOptions) -> None:
-        with _at_once_unless_in_function(), options._on_io_device():
+        with _at_once_unless_in_function(), on_device(options.experimental_io_device):
             skip_slots = options.experimental_skip_slot_variables
             graph = object_graph.ObjectGraph(self._top, self._children_of, skip_slots)
             saving.write(prefix, graph, options.experimental_sharding_callback)
@@ -124,7 +125,7 @@ class Checkpoint(AutoTrackable):
         if save_path is None:
             return LoadStatus()
         options = options or CheckpointOptions()
-        with _at_once_unless_in_function(), options._on_io_device():
+        with _at_once_unless_in_function(), on_device(options.experimental_io_device):
             skip_slots = options.experimental_skip_slot_variables
             return restoration.restore(self._top, save_path, self._children_of, skip_slots)
 

@@ -122,3 +122,32 @@ def test_writers_of_one_prefix_take_turns(tmp_path):
     target.read(tmp_path / "c")
     assert len(numbers_in(target) - {-1}) == 1
     assert tf.io.gfile.listdir(tmp_path) == ["c.data-00000-of-00001", "c.index"]
+
+
+def test_a_save_in_shards_leaves_a_neighbouring_folder(tmp_path):
+    (tmp_path / "c_temp").mkdir()
+    (tmp_path / "c_temp" / "notes.txt").write_text("kept")
+    policy = tf.train.experimental.MaxShardSizePolicy(4)
+    state(1).write(
+        tmp_path / "c", tf.train.CheckpointOptions(experimental_sharding_callback=policy)
+    )
+    assert [path.name for path in tmp_path.glob("*/*")] == ["notes.txt"]
+
+
+def test_a_manager_keeps_a_checkpoint_that_was_listed_under_another_spelling(tmp_path):
+    for number in (1, 2):
+        prefix = tf.train.CheckpointManager(state(number), tmp_path, 1, None, "./c").save()
+    restored = state(0)
+    restored.restore(prefix)
+    assert numbers_in(restored) == {2}
+
+
+def test_a_child_with_an_empty_name_hides_no_other(tmp_path):
+    def holding(inner, outer):
+        module = tf.Module()
+        module.items = {"": {"a": tf.Variable(inner)}, "a": tf.Variable(outer)}
+        return module.items
+
+    restored = holding(0, 0)
+    tf.train.Checkpoint(restored).read(tf.train.Checkpoint(holding(1, 2)).write(tmp_path / "c"))
+    assert (restored[""]["a"], restored["a"]) == (1, 2)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable
 from typing import Any
@@ -139,7 +140,9 @@ class CheckpointManager:
         prefix = f"{self._checkpoint_prefix}-{number}"
         self._checkpoint._write(prefix, options)
         self._last_checkpoint_step, self._latest = step, prefix
-        self._times.pop(prefix, None)
+        # If it were also listed under another spelling, it would be removed as an old one.
+        path = os.path.abspath(prefix)
+        self._times = {p: saved for p, saved in self._times.items() if os.path.abspath(p) != path}
         self._times[prefix] = time.time()
         self._record()
         self._remove_old()

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from tensorflow.python.checkpoint import object_state
+from tensorflow.python.structure.reachability import reachable
 from tensorflow.python.trackable.base import SaveType, Trackable
 from tensorflow.python.trackable.data_structures import wrap_or_unwrap
 from tensorflow.python.variables.resource_variable import is_resource_variable
@@ -69,7 +70,7 @@ class ObjectGraph:
         self._numbers: dict[int, int] = {}
         self._add(root, "")
         for node, path, children in zip(self.nodes, self.paths, self.children):
-            start = f"{path}/" if path else ""
+            start = "" if node is root else f"{path}/"
             for name, child in children_of(node).items():
                 children[name] = self._add(child, start + escape(name))
         if not skip_slots:
@@ -125,13 +126,8 @@ class ObjectGraph:
         for number, children in enumerate(self.children):
             for child in children.values():
                 parents[child].append(number)
-        pending = [n for n, found in enumerate(self._attributes) if found or self.slots[n]]
-        reached = set(pending)
-        while pending:
-            added = set(parents[pending.pop()]) - reached
-            reached |= added
-            pending += added
-        return reached
+        holders = (n for n, found in enumerate(self._attributes) if found or self.slots[n])
+        return set(reachable(holders, parents.__getitem__))
 
     def proto(self) -> Any:
         """Returns the `TrackableObjectGraph` message."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from tensorflow.python.checkpoint.sharding import ShardingCallback
+from tensorflow.python.framework.introspection import signature_of
 
 
 class CheckpointOptions:
@@ -29,10 +30,8 @@ class CheckpointOptions:
         experimental_skip_slot_variables: bool = False,
         experimental_sharding_callback: ShardingCallback | None = None,
     ) -> None:
-        import inspect
-
         for callback in experimental_write_callbacks or ():
-            if len(inspect.signature(callback).parameters) > 1:
+            if len(signature_of(callback).parameters) > 1:
                 raise AssertionError(f"{callback} must take the saved prefix, or nothing.")
         if not isinstance(experimental_sharding_callback, ShardingCallback | None):
             raise ValueError(
@@ -46,16 +45,6 @@ class CheckpointOptions:
         self.experimental_skip_slot_variables = experimental_skip_slot_variables
         self.experimental_sharding_callback = experimental_sharding_callback
 
-    def _on_io_device(self) -> Any:
-        import contextlib
-
-        from tensorflow.python.devices.placement import device
-
-        name = self.experimental_io_device
-        return device(name) if name else contextlib.nullcontext()
-
     def _announce(self, prefix: Any) -> None:
-        import inspect
-
         for callback in self.experimental_write_callbacks or ():
-            callback(*[prefix][: len(inspect.signature(callback).parameters)])
+            callback(*[prefix][: len(signature_of(callback).parameters)])

@@ -46,8 +46,9 @@ def _require_complete(shards: list[Shard], whole: Shard, callback: ShardingCallb
 
 
 def _write_shards(prefix: Any, shards: list[Shard]) -> None:
-    # Beside the checkpoint, so that merging only renames the files.
-    directory = raw.Add(prefix, "_temp/")
+    # Beside the checkpoint, so that merging only renames the files. The folder is removed whole, so
+    # it has a name that no user's would have.
+    directory = raw.Add(prefix, ".unmerged_shards/")
     base = raw.Add(directory, "part")
     parts = [raw.ShardedFilename(base, number, len(shards)) for number in range(len(shards))]
     try:

@@ -7,6 +7,8 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.tensor import EagerTensor, Tensor
 from tensorflow.python.framework.tensor_shape import TensorShape
@@ -75,8 +77,6 @@ class MaxShardSizePolicy(ShardingCallback):
 
     def _pieces(self, tensor: Tensor) -> Iterator[tuple[str, Tensor]]:
         """Yields runs of elements that lie together in memory, after their slice specs."""
-        import numpy as np
-
         if (
             not tensor.ndim
             or tensor.dtype == dtypes.string

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -69,8 +70,6 @@ def checkpoint_exists(checkpoint_prefix: Path) -> bool:
 
 def remove_checkpoint(prefix: str) -> None:
     """Removes a checkpoint's files, the index first."""
-    import re
-
     directory, base = posixpath.split(prefix)
     if not gfile.isdir(directory or "."):
         return

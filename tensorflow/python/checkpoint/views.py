@@ -8,6 +8,7 @@ from tensorflow.python.checkpoint.object_graph import ObjectGraph, children_of
 from tensorflow.python.checkpoint.reader import CheckpointReader
 from tensorflow.python.files.paths import Path
 from tensorflow.python.framework import errors
+from tensorflow.python.structure.reachability import reachable
 from tensorflow.python.trackable.base import SaveType, Trackable
 
 
@@ -49,12 +50,7 @@ class CheckpointView:
 
     def descendants(self) -> list[int]:
         """Returns the numbers of the root and all that it leads to, breadth first."""
-        order, seen = [0], {0}
-        for number in order:
-            added = [n for n in dict.fromkeys(self.children(number).values()) if n not in seen]
-            seen.update(added)
-            order += added
-        return order
+        return reachable([0], lambda number: self.children(number).values())
 
     def match(self, obj: Any) -> dict[int, Any]:
         """Returns the objects that restoring `obj` would match, by the numbers of their nodes."""

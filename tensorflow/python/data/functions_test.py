@@ -222,3 +222,8 @@ def test_repeated_calls_keep_iterators_apart():
     take = tf.function(lambda iterator: next(iterator))
     for element in [1, (2, 3), {"a": 4}, 5.5] * 2:
         assert take(iter(tf.data.Dataset.from_tensors(element))) == element
+
+
+def test_deterministic_is_taken_by_its_truth():
+    dataset = tf.data.Dataset.range(3).map(lambda x: x, 2, deterministic="yes")
+    assert list(dataset.as_numpy_iterator()) == [0, 1, 2]

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 def order_attribute(deterministic: bool | None) -> dict[str, Any]:
     """Returns the attribute that says whether a parallel stage keeps its elements in order."""
-    return {"deterministic": {None: "default", True: "true", False: "false"}[deterministic]}
+    chosen = "true" if deterministic else "false"
+    return {"deterministic": "default" if deterministic is None else chosen}
 
 
 def inner_spec(traced: Traced, name: str) -> Any:

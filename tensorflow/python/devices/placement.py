@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any
 
 from tensorflow.python.bindings import _core
@@ -56,6 +57,11 @@ def device(device_name: Any) -> _DeviceScope:
     if device_name is not None and not isinstance(device_name, str):
         raise ValueError(f"Expected a device name, but got {device_name!r}.")
     return _DeviceScope(device_name)
+
+
+def on_device(name: str | None) -> Any:
+    """Returns a block for the device of that name or, without a name, for whichever is current."""
+    return device(name) if name else contextlib.nullcontext()
 
 
 def get_soft_device_placement() -> bool:

@@ -7,6 +7,7 @@ that references that were taken earlier dispatch too, and it stays an ordinary f
 from __future__ import annotations
 
 import functools
+import inspect
 import types
 from collections.abc import Callable
 from typing import Any
@@ -49,8 +50,6 @@ def _existing_dispatcher(api: Api) -> _Dispatcher | None:
 
 
 def _attach_dispatcher(api: Api) -> _Dispatcher:
-    import inspect
-
     if not isinstance(api, types.FunctionType) or api.__closure__:
         raise ValueError(f"{api!r} does not support dispatch.")
     original = types.FunctionType(api.__code__, api.__globals__, api.__name__, api.__defaults__)

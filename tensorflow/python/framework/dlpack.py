@@ -19,5 +19,8 @@ def from_dlpack(dlcapsule: Any) -> Tensor:
     Data that is not dense and row-major is copied.
     """
     if hasattr(dlcapsule, "__dlpack__"):
-        dlcapsule = dlcapsule.__dlpack__(max_version=(1, 0))
+        try:
+            dlcapsule = dlcapsule.__dlpack__(max_version=(1, 0))
+        except TypeError:  # The protocol's way to ask an older producer, such as NumPy 2.0.
+            dlcapsule = dlcapsule.__dlpack__()
     return _core.from_dlpack(dlcapsule)

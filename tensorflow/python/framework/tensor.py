@@ -89,7 +89,7 @@ class EagerTensor(Tensor):
         if target == _DLPACK_CPU and stream is not None:
             raise BufferError("A tensor is exported to the CPU with no stream.")
         if target == _DLPACK_CPU != home and copy is not False:
-            return np.asarray(self.numpy()).__dlpack__(max_version=max_version)
+            return np.asarray(self.numpy()).__dlpack__()
         if target != home:
             raise BufferError(f"A tensor on {self.device} cannot be lent to the device {target}.")
         # The GPU's work on the data is finished first, so every stream may read it.

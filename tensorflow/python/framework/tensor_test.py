@@ -177,3 +177,11 @@ def test_a_buffer_is_read_only_and_outlives_its_tensor():
     assert np.asarray(tf.ones([2], tf.bfloat16)).dtype.name == "bfloat16"
     copy = np.array(tf.ones([2]))
     assert copy.flags.writeable
+
+
+def test_dlpack_takes_a_producer_that_knows_no_versions():
+    class Older:
+        def __dlpack__(self, stream=None):
+            return np.arange(3).__dlpack__()
+
+    assert tf.experimental.dlpack.from_dlpack(Older()).numpy().tolist() == [0, 1, 2]

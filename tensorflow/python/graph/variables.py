@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from tensorflow.python.bindings import _core
@@ -17,7 +17,6 @@ from tensorflow.python.graph.func_graph import view_of
 from tensorflow.python.graph.graph import Graph
 from tensorflow.python.graph.operation import Operation
 from tensorflow.python.variables.resource_variable import ResourceVariable
-from tensorflow.python.variables.variable import VariableAggregation, VariableSynchronization
 
 
 def add_to_collections(graph: Graph, variable: Any) -> None:
@@ -124,15 +123,25 @@ def variable_from_proto(variable_def: Any, import_scope: str | None) -> GraphVar
 
     handle = get_default_graph().get_tensor_by_name(prefix + variable_def.variable_name)
     shape, dtype = TensorShape(handle.op.get_attr("shape")), handle.op.get_attr("dtype")
-    variable: Any = GraphVariable._of_handle(handle, shape, dtype, variable_def.trainable)
-    variable.op, variable._shared_name = handle.op, handle.op.name
-    variable._synchronization = VariableSynchronization(variable_def.synchronization)
-    variable._aggregation = VariableAggregation(variable_def.aggregation)
+    read = find(variable_def.snapshot_name)
+    return existing_variable(variable_def, handle.op, handle, shape, dtype, read, find)
+
+
+def existing_variable(
+    variable_def: Any,
+    op: Operation,
+    handle: Tensor,
+    shape: TensorShape,
+    dtype: Any,
+    read: Tensor | None,
+    find: Callable[[str], Any],
+) -> GraphVariable:
+    """Returns the object for a variable's nodes. `find` gives an element by its name, or None."""
+    settings = op.name, variable_def.synchronization, variable_def.aggregation
+    variable = GraphVariable._of_handle(handle, shape, dtype, variable_def.trainable, *settings)
+    variable.op, variable._fetched = op, variable.value() if read is None else read
     variable._initializer = find(variable_def.initializer_name)
     variable.initial_value = find(variable_def.initial_value_name)
-    variable._fetched = (
-        find(variable_def.snapshot_name) if variable_def.snapshot_name else variable.value()
-    )
     return variable
 
 

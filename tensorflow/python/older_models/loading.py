@@ -7,13 +7,14 @@ from collections.abc import Callable
 from typing import Any
 
 from tensorflow.python.bindings import _core
+from tensorflow.python.devices.placement import on_device
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.tensor_spec import TensorSpec
 from tensorflow.python.graph.graph import Graph
 from tensorflow.python.older_models import sessions
 from tensorflow.python.older_models.model import Model, Part
 from tensorflow.python.saved_model import constants
-from tensorflow.python.saved_model.options import LoadOptions, on_device
+from tensorflow.python.saved_model.options import LoadOptions
 from tensorflow.python.saved_model.signatures import SignatureMap
 from tensorflow.python.structure import nest
 from tensorflow.python.trackable.autotrackable import AutoTrackable

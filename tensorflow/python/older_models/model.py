@@ -100,11 +100,10 @@ class Model:
         if name not in self.variables:
             dtype, shape = meta_graphs.variable_type(node)
             handle = raw.VarHandleOp(dtype, shape, debug_name=name)
-            variable = ResourceVariable._of_handle(
-                handle, shape, dtype, node.name in self._trainable
+            trainable = node.name in self._trainable
+            self.variables[name] = ResourceVariable._of_handle(
+                handle, shape, dtype, trainable, name
             )
-            variable._shared_name = name
-            self.variables[name] = variable
         return self.variables[name]
 
     def add_part(self, feeds: Mapping[str, Tensor], fetches: Sequence[str]) -> list[Tensor | None]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import collections
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from tensorflow.python.bindings import _core
@@ -11,6 +11,7 @@ from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.graph.protos import all_nodes
+from tensorflow.python.structure.reachability import reachable
 
 
 def node_name(reference: str) -> str:
@@ -21,16 +22,6 @@ def node_name(reference: str) -> str:
 def tensor_name(reference: str) -> str:
     """Returns "a:0" for "a"."""
     return reference if ":" in reference else f"{reference}:0"
-
-
-def _reachable(starts: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:
-    pending = list(starts)
-    reached = set(pending)
-    while pending:
-        added = set(neighbours(pending.pop())) - reached
-        reached |= added
-        pending += added
-    return reached
 
 
 def _empty_like(graph_def: Any) -> Any:
@@ -62,9 +53,9 @@ def usable_part(graph_def: Any) -> Any:
     for node in graph_def.node:
         for reference in node.input:
             consumers[node_name(reference)].append(node.name)
-    missing = _reachable(missing, callers.__getitem__)
+    missing = set(reachable(missing, callers.__getitem__))
     lacking = (node.name for node in graph_def.node if not missing.isdisjoint(_calls(node)))
-    dropped = _reachable(lacking, consumers.__getitem__)
+    dropped = set(reachable(lacking, consumers.__getitem__))
     part = _empty_like(graph_def)
     part.node.extend(node for node in graph_def.node if node.name not in dropped)
     return part
@@ -88,7 +79,7 @@ def needed_part(
         return [node_name(each) for each in redirected(nodes[name].input)] if name in nodes else []
 
     wanted = redirected(fetch if ":" in fetch else f"^{fetch}" for fetch in fetches)
-    needed = _reachable(map(node_name, wanted), sources)
+    needed = set(reachable(map(node_name, wanted), sources))
     part, values = _empty_like(graph_def), {}
     for name, value in feeds.items():
         placeholder = part.node.add(name=stand_ins[tensor_name(name)], op="Placeholder")

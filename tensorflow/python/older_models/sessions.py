@@ -15,7 +15,7 @@ from tensorflow.python.graph.default_graph import get_default_graph
 from tensorflow.python.graph.graph import Graph
 from tensorflow.python.graph.importing import new_reader
 from tensorflow.python.graph.operation import operation_at
-from tensorflow.python.graph.variables import GraphVariable
+from tensorflow.python.graph.variables import GraphVariable, existing_variable
 from tensorflow.python.older_models import meta_graphs, pruning
 from tensorflow.python.saved_model import folder
 from tensorflow.python.saved_model.loading import choose_meta_graph
@@ -45,19 +45,17 @@ class _Imported:
         operation = operation_at(self._graph._native, self._positions[node])
         return operation.outputs[int(index)] if index else operation
 
+    def get(self, name: str) -> Any:
+        """Returns the element of that name, or None if it was left out."""
+        return self[name] if name in self else None  # noqa: SIM401
+
     def variable(self, node: Any, proto: Any) -> GraphVariable:
         """Returns the object for a variable's node and its `VariableDef`."""
         dtype, shape = meta_graphs.variable_type(node)
-        handle = self[meta_graphs.handle_name(node)]
-        variable: Any = GraphVariable._of_handle(handle, shape, dtype, proto.trainable)
-        variable.op = self[node.name]
-        variable._shared_name = variable.op.name
-        variable._initializer = None
-        if proto.initializer_name in self:
-            variable._initializer = self[proto.initializer_name]
+        op, handle = self[node.name], self[meta_graphs.handle_name(node)]
         with self._graph.as_default():
-            variable._fetched = raw.ReadVariableOp(handle, dtype, name=f"{variable.op.name}/Read")
-        return variable
+            read = raw.ReadVariableOp(handle, dtype, name=f"{op.name}/Read")
+        return existing_variable(proto, op, handle, shape, dtype, read, self.get)
 
 
 def add_meta_graph(graph: Graph, meta_graph: Any, scope: str, confined_to: str | None) -> _Imported:

@@ -89,6 +89,28 @@ def test_other_files_in_the_folder_stay(folder):
     assert (load(folder), (folder / "keras_metadata.pb").read_text()) == (2, "kept")
 
 
+@pytest.mark.parametrize("name", ["assets", "debug", "variables"])
+def test_other_files_in_its_own_folders_stay(folder, name):
+    options = tf.saved_model.SaveOptions(save_debug_info=True)
+    tf.saved_model.save(tf.saved_model.load(folder), folder, options=options)
+    (folder / name / "mine").mkdir()
+    (folder / name / "mine" / "notes.txt").write_text("kept")
+    (folder / name / "link").symlink_to("mine/notes.txt")
+    for save_again in (lambda: tf.saved_model.save(tf.Module(), folder), lambda: save(folder, 2)):
+        save_again()
+        assert (folder / name / "link").is_symlink()
+        assert (folder / name / "link").read_text() == "kept"
+    assert load(folder) == 2
+    assert not (folder / "debug" / "saved_model_debug_info.pb").exists()
+
+
+def test_a_file_in_place_of_one_of_its_folders_is_not_replaced(tmp_path):
+    (tmp_path / "variables").write_text("kept")
+    with pytest.raises(tf.errors.FailedPreconditionError, match="variables is a file"):
+        tf.saved_model.save(tf.Module(), tmp_path)
+    assert (tmp_path / "variables").read_text() == "kept"
+
+
 @pytest.mark.parametrize("kept", [0, 0.5])
 @pytest.mark.parametrize(
     "name",

@@ -2,25 +2,83 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import posixpath
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tensorflow.python.files import gfile, staging
 from tensorflow.python.files.open_file import GFile
 from tensorflow.python.files.paths import Path, to_text
-from tensorflow.python.framework.errors import DataLossError, PermissionDeniedError
+from tensorflow.python.framework.errors import (
+    DataLossError,
+    FailedPreconditionError,
+    PermissionDeniedError,
+)
 from tensorflow.python.saved_model import constants
 
 _STAGING_NAME = "saved_model"
 _MODEL_FILES = (constants.SAVED_MODEL_FILENAME_PB, constants.SAVED_MODEL_FILENAME_PBTXT)
+# For each of a model's folders, the pattern of the files that only an earlier save leaves there.
+_OWN_FILES = {
+    constants.ASSETS_DIRECTORY: "",
+    constants.DEBUG_DIRECTORY: re.escape(constants.DEBUG_INFO_FILENAME_PB),
+    constants.VARIABLES_DIRECTORY: r"variables\.(index|data-\d+-of-\d+)",
+}
 
 
-def replacing(export_dir: str) -> Any:
-    """Returns a block with a draft folder, which then replaces the model in `export_dir` whole."""
-    obsolete = [constants.DEBUG_DIRECTORY, constants.SAVED_MODEL_FILENAME_PBTXT]
-    return staging.replacing(export_dir, _STAGING_NAME, obsolete)
+def _is_link(path: str) -> bool:
+    return os.path.islink(path.removeprefix("file://"))
+
+
+def _carry_over(old: str, new: str, names: Iterable[str], links: dict[str, str]) -> None:
+    """Copies the entries that `new` lacks. Links are only noted, since a draft lies elsewhere."""
+    for name in names:
+        source, target = gfile.join(old, name), gfile.join(new, name)
+        if gfile.exists(target):
+            continue
+        gfile.makedirs(new)
+        if _is_link(source):
+            path = source.removeprefix("file://")
+            links[path] = os.readlink(path)
+        elif gfile.isdir(source):
+            gfile.makedirs(target)
+            _carry_over(source, target, gfile.listdir(source), links)
+        else:
+            gfile.copy(source, target)
+
+
+def _keep_other_files(old: str, new: str, own: str, links: dict[str, str]) -> bool:
+    """Returns whether the folder `old` must give way to the draft's, which then has its files."""
+    if not gfile.isdir(old):
+        if gfile.exists(old) and gfile.isdir(new):
+            raise FailedPreconditionError(None, None, f"{old} is a file, where a folder must go.")
+        return False
+    names = gfile.listdir(old)
+    others = [name for name in names if not re.fullmatch(own, name)]
+    if others == names and not (gfile.isdir(new) and gfile.listdir(new)):
+        if gfile.isdir(new):
+            gfile.rmtree(new)
+        return False
+    if not _is_link(old):  # What a link leads to is not removed with it.
+        _carry_over(old, new, others, links)
+    return True
+
+
+@contextlib.contextmanager
+def replacing(export_dir: str) -> Iterator[str]:
+    """Yields a draft folder, which then replaces the model in `export_dir`. Other files stay."""
+    obsolete = [constants.SAVED_MODEL_FILENAME_PBTXT]
+    links: dict[str, str] = {}
+    with staging.replacing(export_dir, _STAGING_NAME, obsolete) as draft:
+        yield draft
+        for name, own in _OWN_FILES.items():
+            if _keep_other_files(gfile.join(export_dir, name), gfile.join(draft, name), own, links):
+                obsolete.append(name)
+    for path, destination in links.items():
+        os.symlink(destination, path)
 
 
 def variables_prefix(export_dir: str) -> str:

@@ -7,12 +7,13 @@ from typing import Any
 
 from tensorflow.python.bindings import _core
 from tensorflow.python.checkpoint import restoration
+from tensorflow.python.devices.placement import on_device
 from tensorflow.python.files.paths import Path, to_text
 from tensorflow.python.framework.errors import DataLossError
 from tensorflow.python.function.parameters import ANY_ARGUMENTS
 from tensorflow.python.graph.importing import new_reader
 from tensorflow.python.saved_model import fingerprints, folder, parameters, restored_objects
-from tensorflow.python.saved_model.options import LoadOptions, VariablePolicy, on_device
+from tensorflow.python.saved_model.options import LoadOptions, VariablePolicy
 from tensorflow.python.saved_model.restored_functions import (
     RestoredFunction,
     RestoredTrace,

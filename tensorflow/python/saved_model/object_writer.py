@@ -17,16 +17,9 @@ from tensorflow.python.saved_model.options import SaveOptions, VariablePolicy
 from tensorflow.python.saved_model.serving_graph import ServingGraph
 from tensorflow.python.serialization import structures
 from tensorflow.python.structure import nest
-from tensorflow.python.trackable import data_structures
 from tensorflow.python.trackable.asset import Asset
 from tensorflow.python.trackable.resource import CapturableResource
 from tensorflow.python.variables.resource_variable import is_resource_variable
-
-_CONTAINERS = {
-    data_structures.ListWrapper: "trackable_list_wrapper",
-    data_structures._DictWrapper: "trackable_dict_wrapper",
-    data_structures._TupleWrapper: "trackable_tuple_wrapper",
-}
 
 
 def _specs_of(tensors: list[Any]) -> list[TensorSpec]:
@@ -85,7 +78,7 @@ class ObjectWriter:
         elif isinstance(obj, CapturableResource):
             node.resource.device = obj._resource_device or ""
         else:
-            node.user_object.identifier = _CONTAINERS.get(type(obj)) or obj._object_identifier
+            node.user_object.identifier = obj._object_identifier
             node.user_object.version.producer = node.user_object.version.min_consumer = 1
 
     def _write_variable(self, variable: Any, proto: Any) -> None:

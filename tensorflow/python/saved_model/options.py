@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import enum
 import os
 from collections.abc import Mapping
@@ -20,13 +19,6 @@ class VariablePolicy(enum.Enum):
     def from_obj(obj: Any) -> VariablePolicy:
         """Returns the policy that `obj` is or names."""
         return VariablePolicy(obj.lower() if isinstance(obj, str) else obj)
-
-
-def on_device(name: str | None) -> Any:
-    """Returns a block for the device of that name, or for whichever is current."""
-    from tensorflow.python.devices.placement import device
-
-    return device(name) if name else contextlib.nullcontext()
 
 
 class SaveOptions:

@@ -12,10 +12,9 @@ from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor_shape import TensorShape
 from tensorflow.python.saved_model.signatures import SignatureMap
 from tensorflow.python.trackable.autotrackable import AutoTrackable
-from tensorflow.python.trackable.data_structures import ListWrapper, _DictWrapper
+from tensorflow.python.trackable.data_structures import ListWrapper, _DictWrapper, _TupleWrapper
 from tensorflow.python.trackable.resource import TrackableResource
 from tensorflow.python.variables.resource_variable import ResourceVariable
-from tensorflow.python.variables.variable import VariableAggregation, VariableSynchronization
 
 # A list has None wherever its item was not saved, and a file could ask for any number of those.
 _LONGEST_LIST = 1 << 24
@@ -64,9 +63,9 @@ class RestoredResource(AutoTrackable, TrackableResource):
 def new_user_object(proto: Any) -> Any:
     """Returns an object, as yet without children, for a `SavedObject`."""
     identifier = proto.user_object.identifier
-    if identifier in ("trackable_list_wrapper", "trackable_tuple_wrapper"):
+    if identifier in (ListWrapper._object_identifier, _TupleWrapper._object_identifier):
         return ListWrapper([])
-    if identifier == "trackable_dict_wrapper":
+    if identifier == _DictWrapper._object_identifier:
         return _DictWrapper({})
     if identifier == SignatureMap._object_identifier:
         return SignatureMap()
@@ -95,11 +94,8 @@ def new_variable(proto: Any) -> ResourceVariable:
     shape, dtype = TensorShape(proto.shape), dtypes.as_dtype(proto.dtype)
     name = proto.name or "Variable"
     handle = raw.VarHandleOp(dtype, shape, debug_name=name)
-    variable = ResourceVariable._of_handle(handle, shape, dtype, proto.trainable)
-    variable._shared_name = name
-    variable._synchronization = VariableSynchronization(proto.synchronization)
-    variable._aggregation = VariableAggregation(proto.aggregation)
-    return variable
+    settings = proto.trainable, name, proto.synchronization, proto.aggregation
+    return ResourceVariable._of_handle(handle, shape, dtype, *settings)
 
 
 def _suffixes_of(save: Any) -> Callable[[], list[str]]:

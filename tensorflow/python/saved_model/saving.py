@@ -10,6 +10,7 @@ from tensorflow.core.framework.graph_debug_info_pb2 import GraphDebugInfo
 from tensorflow.core.protobuf import saved_model_pb2
 from tensorflow.python.bindings import _core
 from tensorflow.python.checkpoint import saving as checkpoints
+from tensorflow.python.devices.placement import on_device
 from tensorflow.python.distribute import scopes
 from tensorflow.python.files import gfile
 from tensorflow.python.files.paths import Path, to_text
@@ -20,7 +21,7 @@ from tensorflow.python.graph import protos
 from tensorflow.python.saved_model import constants, fingerprints, folder, state_functions
 from tensorflow.python.saved_model.contents import Contents, saved_traces
 from tensorflow.python.saved_model.object_writer import ObjectWriter
-from tensorflow.python.saved_model.options import SaveOptions, on_device
+from tensorflow.python.saved_model.options import SaveOptions
 from tensorflow.python.saved_model.serving_graph import ServingGraph
 from tensorflow.python.trackable.base import Trackable
 

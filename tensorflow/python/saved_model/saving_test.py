@@ -1,3 +1,4 @@
+import collections
 import gc
 import os
 import weakref
@@ -301,3 +302,20 @@ def test_a_count_of_ones_is_saved_as_a_vector_of_sizes():
         fill = fill.inputs[0].op
     assert fill.inputs[0].shape == [1]
     np.testing.assert_array_equal(ones(2), [1, 1])
+
+
+def test_a_named_tuple_is_loaded_as_a_list(cycle):
+    module = tf.Module()
+    module.pair = collections.namedtuple("Pair", "a b")(tf.Variable(1), tf.Variable(2))
+    assert [int(each) for each in cycle(module).pair] == [1, 2]
+
+
+@pytest.mark.parametrize(("setting", "number"), [(None, 0), (True, 1), (False, 2)])
+def test_jit_compile_is_kept(cycle, tmp_path, setting, number):
+    module = tf.Module()
+    module.f = tf.function(lambda: 1, input_signature=[], jit_compile=setting)
+    cycle(cycle(module))
+    nodes = read_saved_model(tmp_path).meta_graphs[0].object_graph_def.nodes
+    assert {n.function.function_spec.jit_compile for n in nodes if n.HasField("function")} == {
+        number
+    }

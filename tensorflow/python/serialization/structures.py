@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import functools
 import importlib
 from collections.abc import Mapping
 from typing import Any
@@ -156,14 +157,13 @@ def can_encode(value: Any) -> bool:
     return True
 
 
-_named_tuples: dict[tuple[str, ...], Any] = {}
+# One class for each declaration, so that equal structures have equal types.
+_named_tuple_class = functools.cache(collections.namedtuple)
 
 
 def _named_tuple(proto: Any) -> Any:
-    key = (proto.name, *(pair.key for pair in proto.values))
-    if key not in _named_tuples:
-        _named_tuples[key] = collections.namedtuple(key[0], key[1:])
-    return _named_tuples[key](*(decode(pair.value) for pair in proto.values))
+    cls: Any = _named_tuple_class(proto.name, tuple(pair.key for pair in proto.values))
+    return cls(*(decode(pair.value) for pair in proto.values))
 
 
 _DECODERS: dict[str, Any] = {

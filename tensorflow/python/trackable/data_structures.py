@@ -15,8 +15,9 @@ import operator
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
 
-from tensorflow.python.structure import kinds, nest
+from tensorflow.python.structure import kinds
 from tensorflow.python.trackable.base import SaveType, Trackable
+from tensorflow.python.trackable.weights import GathersWeights
 
 
 class NoDependency:
@@ -66,14 +67,7 @@ def _holds_state(value: Any) -> bool:
     return isinstance(value, Trackable)
 
 
-def _gathered(name: str) -> property:
-    def gather(self: TrackableDataStructure) -> list[Any]:
-        return [item for layer in self.layers for item in getattr(layer, name, ())]
-
-    return property(gather, doc=f"The `{name}` of all the layers inside.")
-
-
-class TrackableDataStructure(Trackable):
+class TrackableDataStructure(GathersWeights, Trackable):
     """The base of containers whose trackable elements are their children."""
 
     # Tells `tf.nest` to treat this as it treats `__wrapped__`.
@@ -87,6 +81,9 @@ class TrackableDataStructure(Trackable):
     def _named_values(self) -> Iterable[tuple[Any, Any]]:
         """Returns each element after its name as a child."""
         raise NotImplementedError
+
+    def _refresh(self) -> None:
+        """Takes over any change that was made through the original."""
 
     def _track_value(self, value: Any, name: Any) -> Any:
         """Returns what to store for a new element, having restored it if that was pending."""
@@ -124,45 +121,6 @@ class TrackableDataStructure(Trackable):
     def _note_outside_change(self) -> None:
         self._self_obstacle = "it was changed through the original, not through the attribute"
 
-    @property
-    def layers(self) -> list[Any]:
-        """The elements, at any depth, that have weights of their own."""
-        return [
-            leaf
-            for leaf in nest.flatten(self)
-            if hasattr(type(leaf), "trainable_variables") or hasattr(leaf, "_is_layer")
-        ]
-
-    def _variables(self, trainable: bool) -> list[Any]:
-        from tensorflow.python.variables.variable import Variable
-
-        name = "trainable_variables" if trainable else "non_trainable_variables"
-        return [variable for layer in self.layers for variable in getattr(layer, name)] + [
-            leaf
-            for leaf in nest.flatten(self)
-            if isinstance(leaf, Variable) and leaf.trainable == trainable
-        ]
-
-    @property
-    def trainable_variables(self) -> list[Any]:
-        """The trainable variables inside, those of layers first."""
-        return self._variables(trainable=True)
-
-    @property
-    def non_trainable_variables(self) -> list[Any]:
-        """The other variables inside."""
-        return self._variables(trainable=False)
-
-    @property
-    def variables(self) -> list[Any]:
-        """All the variables inside, the trainable ones first."""
-        return self.trainable_variables + self.non_trainable_variables
-
-    trainable_weights = trainable_variables
-    non_trainable_weights = non_trainable_variables
-    weights = variables
-    losses = _gathered("losses")
-
     def _wrap_alike(self, value: Any) -> Any:
         """A new wrapper of this kind."""
         return type(self)(value)  # type: ignore[call-arg]
@@ -172,6 +130,11 @@ class TrackableDataStructure(Trackable):
         duplicate._self_obstacle = self._self_obstacle
         duplicate._self_untracked = self._self_untracked
         return duplicate
+
+    # The contents travel as state, which is set after the object exists, so cycles survive.
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+        self._refresh()
+        return type(self), (), (self.__wrapped__, self._state())
 
     def _state(self) -> dict[str, Any]:
         return {"_self_obstacle": self._self_obstacle, "_self_untracked": self._self_untracked}
@@ -212,6 +175,8 @@ class ListWrapper(TrackableDataStructure, list[Any]):
     It can be saved as long as no trackable element has moved or been replaced: a restoration
     that waits for elements to be added would otherwise give them the wrong values.
     """
+
+    _object_identifier = "trackable_list_wrapper"
 
     def __init__(self, wrapped_list: Iterable[Any] = ()) -> None:
         items = wrapped_list if type(wrapped_list) is list else list(wrapped_list)
@@ -285,11 +250,6 @@ class ListWrapper(TrackableDataStructure, list[Any]):
     def __repr__(self) -> str:
         return f"ListWrapper({self.__wrapped__!r})"
 
-    # The contents travel as state, which is set after the object exists, so cycles survive.
-    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
-        self._refresh()
-        return type(self), (), (self.__wrapped__, self._state())
-
     def __setstate__(self, state: tuple[list[Any], dict[str, Any]]) -> None:
         self.__wrapped__ = state[0]
         list.__init__(self, state[0])
@@ -323,6 +283,8 @@ class _Proxy(TrackableDataStructure):
 
 class _DictWrapper(_Proxy, dict[Any, Any]):
     """A dictionary whose children are named by their keys."""
+
+    _object_identifier = "trackable_dict_wrapper"
 
     def __init__(self, value: Any = None) -> None:
         shared = type(value) in (dict, collections.OrderedDict)
@@ -386,10 +348,6 @@ class _DictWrapper(_Proxy, dict[Any, Any]):
     def __str__(self) -> str:
         return str(self.__wrapped__)
 
-    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
-        self._refresh()
-        return type(self), (), (self.__wrapped__, self._state())
-
     def __setstate__(self, state: tuple[dict[Any, Any], dict[str, Any]]) -> None:
         self.__wrapped__ = state[0]
         dict.update(self, state[0])
@@ -403,6 +361,8 @@ _forward(_DictWrapper, "__eq__ __ne__ __or__ __ror__", _binary)
 
 class _TupleWrapper(_Proxy, tuple[Any, ...]):
     """A tuple whose children are named by position and, for a named tuple, by field too."""
+
+    _object_identifier = "trackable_tuple_wrapper"
 
     def __new__(cls, original_wrapped_tuple: Iterable[Any] = ()) -> Self:
         original = original_wrapped_tuple

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 from typing import Any
 
+from tensorflow.python.devices.placement import on_device
 from tensorflow.python.framework.tensor import EagerTensor
 from tensorflow.python.framework.trace_state import init_scope
 from tensorflow.python.trackable.base import SaveType, Trackable
@@ -34,11 +36,7 @@ class CapturableResource(Trackable):
         """Frees what the last reference to the handle does not."""
 
     def _create_on_device(self) -> Any:
-        if not self._resource_device:
-            return self._create_resource()
-        from tensorflow.python.devices.placement import device
-
-        with device(self._resource_device):
+        with on_device(self._resource_device):
             return self._create_resource()
 
     @property
@@ -81,8 +79,6 @@ class CapturableResource(Trackable):
     def _export_to_saved_model_graph(
         self, object_map: Any = None, tensor_map: Any = None, options: Any = None, **kwargs: Any
     ) -> list[Any]:
-        import copy
-
         twin = object_map[self] = copy.copy(self)
         twin._resource_handle = tensor_map[self.resource_handle] = twin._create_on_device()
         return [self.resource_handle]

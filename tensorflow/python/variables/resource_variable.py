@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import weakref
-from typing import Any
+from typing import Any, Self
 
 from tensorflow.python.bindings import _core
 from tensorflow.python.framework import dtypes, raw, trace_state
@@ -100,14 +100,21 @@ class ResourceVariable(Variable):
 
     @classmethod
     def _of_handle(
-        cls, handle: Tensor, shape: TensorShape, dtype: dtypes.DType, trainable: bool
-    ) -> ResourceVariable:
+        cls,
+        handle: Tensor,
+        shape: TensorShape,
+        dtype: dtypes.DType,
+        trainable: bool,
+        name: str = "Variable",
+        synchronization: int = 0,
+        aggregation: int = 0,
+    ) -> Self:
         """Returns a variable over an existing handle, such as a function's placeholder."""
         self = cls.__new__(cls)
-        self._shared_name = "Variable"
+        self._shared_name = name
         self._shape, self._dtype, self._trainable, self._constraint = shape, dtype, trainable, None
-        self._synchronization = VariableSynchronization.AUTO
-        self._aggregation = VariableAggregation.NONE
+        self._synchronization = VariableSynchronization(synchronization)
+        self._aggregation = VariableAggregation(aggregation)
         self._adopt(handle)
         return self
 

@@ -306,6 +306,8 @@ class Variable(Operand, Trackable, metaclass=VariableMetaclass):
         return variable_getitem(self, key)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        if copy is False:
+            raise ValueError("A variable cannot become a NumPy array without a copy.")
         return np.asarray(self.numpy(), dtype=dtype)
 
     def __iter__(self) -> Iterator[Tensor]:

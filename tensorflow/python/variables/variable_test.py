@@ -136,3 +136,8 @@ def test_protos_need_a_graph():
         tf.Variable(1).to_proto()
     with pytest.raises(RuntimeError, match="Graph"):
         tf.Variable.from_proto(None)
+
+
+def test_numpy_is_not_given_a_copy_when_it_asks_for_none():
+    with pytest.raises(ValueError, match="without a copy"):
+        np.asarray(tf.Variable([1.0]), copy=False)
