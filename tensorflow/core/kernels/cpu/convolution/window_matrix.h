@@ -29,7 +29,7 @@ struct ImageBatch {
   int64_t group_channels;
 };
 
-// Visits all images, in order and in chunks that depend only on the sizes. WindowMatrix that lie
+// Visits all images, in order and in chunks that depend only on the sizes. Windows that lie
 // inside the image are read in place. Otherwise a chunk is first copied with its border of zeros,
 // so that the products need no case for edges. Every size but an axis's input must be positive.
 void VisitWindowMatrices(const ImageBatch& batch, const ConvolutionAxes& axes,

@@ -48,7 +48,7 @@ void SumAlongRow(const float* __restrict row, const Taps& columns, auto channels
                  float* __restrict result) {
   for (int64_t x = 0; x < columns.size(); ++x, result += channels) {
     for (int64_t c = 0; c < channels; ++c) result[c] = 0;
-    for (const Tap& tap : columns[x]) {
+    for (const WeightedTap& tap : columns[x]) {
       for (int64_t c = 0; c < channels; ++c)
         result[c] += tap.weight * row[tap.source * channels + c];
     }
@@ -57,7 +57,7 @@ void SumAlongRow(const float* __restrict row, const Taps& columns, auto channels
 
 void InterpolateRow(const float* __restrict row, const Taps& columns, auto channels,
                     float* __restrict result) {
-  const Tap* taps = columns[0].data();
+  const WeightedTap* taps = columns[0].data();
   for (int64_t x = 0; x < columns.size(); ++x, taps += 2, result += channels) {
     const float *left = row + taps[0].source * channels, *right = row + taps[1].source * channels;
     for (int64_t c = 0; c < channels; ++c)
@@ -75,7 +75,7 @@ void Resample(const Tensor& images, const Taps& rows, const Taps& columns, const
     for (int64_t y = begin; y < end; ++y) {
       float* __restrict sums = blend.data();
       std::fill_n(sums, read.size(), 0);
-      for (const Tap tap : rows[y % rows.size()]) {
+      for (const WeightedTap tap : rows[y % rows.size()]) {
         const float* row = read(y / rows.size() * images.dim(1) + tap.source);
         for (int64_t i = 0, count = read.size(); i < count; ++i) sums[i] += tap.weight * row[i];
       }
@@ -106,7 +106,7 @@ void Interpolate(const Tensor& images, const Taps& rows, const Taps& columns,
       return result;
     };
     for (int64_t y = begin; y < end; ++y) {
-      const std::span<const Tap> taps = rows[y % rows.size()];
+      const std::span<const WeightedTap> taps = rows[y % rows.size()];
       const int64_t first = y / rows.size() * images.dim(1);
       const float *top = widened(first + taps[0].source), *bottom = widened(first + taps[1].source);
       const float weight = taps[1].weight;
@@ -119,7 +119,7 @@ void Interpolate(const Tensor& images, const Taps& rows, const Taps& columns,
 void PickPixels(const Tensor& images, const Taps& rows, const Taps& columns, const Tensor& output) {
   ShareRows(output, [&](int64_t begin, int64_t end) {
     WithCount<1, 3, 4, 12>(images.dim(3) * DTypeSize(images.dtype()), [&](auto bytes) {
-      const Tap* const taps = columns[0].data();
+      const WeightedTap* const taps = columns[0].data();
       const int64_t width = columns.size();
       for (int64_t y = begin; y < end; ++y) {
         const int64_t source = y / rows.size() * images.dim(1) + rows[y % rows.size()][0].source;

@@ -47,11 +47,11 @@ float Lanczos(float x) {
 }  // namespace
 
 void Taps::EndRow(bool normalize) {
-  const std::span<Tap> row = std::span(taps_).subspan(starts_.back());
+  const std::span<WeightedTap> row = std::span(taps_).subspan(starts_.back());
   float total = 0;
-  for (const Tap& tap : row) total += tap.weight;
+  for (const WeightedTap& tap : row) total += tap.weight;
   if (normalize && std::abs(total) >= 1000 * FLT_MIN) {
-    for (Tap& tap : row) tap.weight /= total;
+    for (WeightedTap& tap : row) tap.weight /= total;
   }
   starts_.push_back(taps_.size());
 }
@@ -60,11 +60,11 @@ Taps Taps::Transposed(int64_t sources) const {
   Taps result;
   result.taps_.resize(taps_.size());
   result.starts_.resize(sources + 1);
-  for (const Tap& tap : taps_) ++result.starts_[tap.source + 1];
+  for (const WeightedTap& tap : taps_) ++result.starts_[tap.source + 1];
   std::partial_sum(result.starts_.begin(), result.starts_.end(), result.starts_.begin());
   std::vector<int64_t> next = result.starts_;
   for (int64_t i = 0; i < size(); ++i) {
-    for (const Tap& tap : (*this)[i]) result.taps_[next[tap.source]++] = {i, tap.weight};
+    for (const WeightedTap& tap : (*this)[i]) result.taps_[next[tap.source]++] = {i, tap.weight};
   }
   return result;
 }

@@ -8,7 +8,7 @@
 
 namespace rillflow::cpu {
 
-struct Tap {
+struct WeightedTap {
   int64_t source;
   float weight;
 };
@@ -21,13 +21,13 @@ class Taps {
   void EndRow(bool normalize = false);
 
   int64_t size() const { return starts_.size() - 1; }
-  std::span<const Tap> operator[](int64_t i) const {
+  std::span<const WeightedTap> operator[](int64_t i) const {
     return {taps_.data() + starts_[i], taps_.data() + starts_[i + 1]};
   }
   Taps Transposed(int64_t sources) const;
 
  private:
-  std::vector<Tap> taps_;
+  std::vector<WeightedTap> taps_;
   std::vector<int64_t> starts_ = {0};
 };
 

@@ -142,7 +142,7 @@ Tensor NonzeroCoordinates(const Tensor& input) {
   return output;
 }
 
-Groups GroupEqualElements(const Tensor& input, DType number_dtype) {
+ElementGroups GroupEqualElements(const Tensor& input, DType number_dtype) {
   const Scratch<uint64_t> keys(input.size());
   const std::string* texts = input.dtype() == DType::kString ? input.data<std::string>() : nullptr;
   if (texts) {

@@ -12,13 +12,13 @@ namespace rillflow {
 Tensor NonzeroCoordinates(const Tensor& input);
 
 // Groups of equal elements, numbered in order of appearance. A NaN equals nothing.
-struct Groups {
+struct ElementGroups {
   // For each element, the number of its group.
   Tensor numbers;
   // For each group, the int64 position of its first element.
   Tensor firsts;
 };
-Groups GroupEqualElements(const Tensor& input, DType number_dtype);
+ElementGroups GroupEqualElements(const Tensor& input, DType number_dtype);
 
 // How often each of [0, limit) occurs in `numbers`, which holds nothing else.
 std::vector<int64_t> CountOccurrences(const Tensor& numbers, int64_t limit);
