@@ -39,7 +39,7 @@ tf_cc_library(
         srcs = [name + "_test.cc"],
         deps = [
             ":" + name,
-            "//tensorflow/core/kernels/cpu/gemm:test_support",
+            "//tensorflow/core/kernels/cpu/simd:test_support",
         ],
     )
     for name in [

@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-#include "tensorflow/core/kernels/cpu/gemm/test_support.h"
+#include "tensorflow/core/kernels/cpu/simd/test_support.h"
 
 namespace rillflow::cpu {
 namespace {

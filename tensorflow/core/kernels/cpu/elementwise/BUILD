@@ -79,6 +79,7 @@ tf_cc_test(
     name = "elementwise_test",
     srcs = [
         "accuracy_test.cc",
+        "arithmetic_test.cc",
         "broadcast_test.cc",
         "cast_test.cc",
     ],

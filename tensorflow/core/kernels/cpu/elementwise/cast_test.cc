@@ -59,6 +59,19 @@ TEST(Cast, FloatsSaturateAtTheLimitsOfIntegers) {
   });
 }
 
+TEST(Cast, IntegersRoundToTheNearestFloat) {
+  const int32_t words[] = {0, -1, 255, (1 << 24) + 1, (1 << 24) + 3, INT32_MIN, INT32_MAX};
+  const std::vector<float> rounded = {0, -1, 255, 0x1p24, 0x1p24 + 4, -0x1p31, 0x1p31};
+  const uint8_t bytes[] = {0, 1, 127, 128, 200, 254, 255};
+  ForEachSimdTarget([&](const std::string& target) {
+    std::vector<float> results(rounded.size());
+    CastElements(DType::kInt32, words, DType::kFloat32, results.data(), results.size());
+    EXPECT_EQ(results, rounded) << target;
+    CastElements(DType::kUInt8, bytes, DType::kFloat32, results.data(), results.size());
+    EXPECT_EQ(results, std::vector<float>(bytes, std::end(bytes))) << target;
+  });
+}
+
 TEST(Cast, RepeatsAScalar) {
   const int64_t seven = 7;
   const void* input = &seven;

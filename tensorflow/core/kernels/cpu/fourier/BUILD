@@ -1,4 +1,4 @@
-load("//tools/build:rules.bzl", "tf_cc_library")
+load("//tools/build:rules.bzl", "tf_cc_library", "tf_cc_test")
 
 package(default_visibility = ["//tensorflow/core:kernels_users"])
 
@@ -15,5 +15,14 @@ tf_cc_library(
         "//tensorflow/core/kernels/cpu/simd",
         "//tensorflow/core/platform",
         "//third_party:highway",
+    ],
+)
+
+tf_cc_test(
+    name = "fourier_test",
+    srcs = ["fourier_test.cc"],
+    deps = [
+        ":fourier",
+        "//tensorflow/core/kernels/cpu/simd:test_support",
     ],
 )

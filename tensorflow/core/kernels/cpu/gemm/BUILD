@@ -54,21 +54,20 @@ tf_cc_library(
     deps = [":engine"],
 )
 
-tf_cc_library(
-    name = "test_support",
-    testonly = True,
-    hdrs = ["test_support.h"],
-    deps = [
-        "//tensorflow/core/kernels/cpu/simd:targets",
-        "//third_party:gtest",
-    ],
-)
-
 tf_cc_test(
     name = "engine_test",
     srcs = ["engine_test.cc"],
     deps = [
         ":engine",
-        ":test_support",
+        "//tensorflow/core/kernels/cpu/simd:test_support",
+    ],
+)
+
+tf_cc_test(
+    name = "matmul_test",
+    srcs = ["matmul_test.cc"],
+    deps = [
+        ":matmul",
+        "//tensorflow/core/kernels/cpu/simd:test_support",
     ],
 )

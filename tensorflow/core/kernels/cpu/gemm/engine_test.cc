@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "tensorflow/core/kernels/cpu/gemm/test_support.h"
+#include "tensorflow/core/kernels/cpu/simd/test_support.h"
 
 namespace rillflow::gemm {
 namespace {

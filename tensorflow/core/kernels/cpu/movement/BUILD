@@ -23,6 +23,6 @@ tf_cc_test(
     srcs = ["strided_copy_test.cc"],
     deps = [
         ":movement",
-        "//third_party:highway",
+        "//tensorflow/core/kernels/cpu/simd:targets",
     ],
 )

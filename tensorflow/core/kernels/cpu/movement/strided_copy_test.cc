@@ -6,9 +6,8 @@
 #include <random>
 
 #include "gtest/gtest.h"
-#include "hwy/highway.h"
-#include "hwy/targets.h"
 #include "tensorflow/core/kernels/cpu/movement/transpose.h"
+#include "tensorflow/core/kernels/cpu/simd/targets.h"
 
 namespace rillflow {
 namespace {
@@ -63,8 +62,8 @@ TEST(StridedCopyTest, MatchesElementwiseCopyForRandomLayouts) {
 TEST(StridedCopyTest, TransposesOnEveryTarget) {
   std::mt19937 random(2);
   const Dims perm{0, 2, 1};
-  for (int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
+  ForEachSimdTarget([&](const std::string& target) {
+    SCOPED_TRACE(target);
     for (DType dtype : kOneOfEachSize) {
       for (const Dims& dims :
            {Dims{2, 301, 277}, Dims{3, 33, 17}, Dims{1, 70, 1024}, Dims{1, 3, 9000}}) {
@@ -73,8 +72,7 @@ TEST(StridedCopyTest, TransposesOnEveryTarget) {
                      Transpose(input, perm));
       }
     }
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  });
 }
 
 TEST(StridedCopyTest, TransposesStrings) {

@@ -59,7 +59,10 @@ tf_cc_library(
 
 tf_cc_test(
     name = "nn_test",
-    srcs = ["nn_test.cc"],
+    srcs = [
+        "nn_test.cc",
+        "not_finite_test.cc",
+    ],
     deps = [
         ":nn",
         ":softmax",

@@ -45,5 +45,8 @@ tf_cc_library(
 tf_cc_test(
     name = "reduce_test",
     srcs = ["reduce_test.cc"],
-    deps = [":reduce"],
+    deps = [
+        ":reduce",
+        "//tensorflow/core/kernels/cpu/simd:targets",
+    ],
 )

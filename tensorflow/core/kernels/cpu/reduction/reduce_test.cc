@@ -4,20 +4,19 @@
 #include <vector>
 
 #include "gtest/gtest.h"
-#include "hwy/targets.h"
 #include "tensorflow/core/framework/element_types.h"
 #include "tensorflow/core/framework/tensor.h"
+#include "tensorflow/core/kernels/cpu/simd/targets.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
 namespace rillflow {
 namespace {
 
-class ReduceTest : public testing::TestWithParam<int64_t> {
-  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
+class ReduceTest : public testing::TestWithParam<std::string> {
+  void SetUp() override { ForceSimdTarget(GetParam()); }
+  void TearDown() override { ForceSimdTarget(""); }
 };
-INSTANTIATE_TEST_SUITE_P(Targets, ReduceTest,
-                         testing::ValuesIn(hwy::SupportedAndGeneratedTargets()));
+INSTANTIATE_TEST_SUITE_P(Targets, ReduceTest, testing::ValuesIn(SimdTargets()));
 
 template <typename F>
 Tensor Tabulate(DType dtype, const Shape& shape, F element) {

@@ -1,4 +1,4 @@
-load("//tools/build:rules.bzl", "tf_cc_library")
+load("//tools/build:rules.bzl", "tf_cc_library", "tf_cc_test")
 
 package(default_visibility = ["//tensorflow/core:kernels_users"])
 
@@ -24,4 +24,20 @@ tf_cc_library(
         ":targets",
         "//third_party:highway",
     ],
+)
+
+tf_cc_library(
+    name = "test_support",
+    testonly = True,
+    hdrs = ["test_support.h"],
+    deps = [
+        ":targets",
+        "//third_party:gtest",
+    ],
+)
+
+tf_cc_test(
+    name = "targets_test",
+    srcs = ["targets_test.cc"],
+    deps = [":targets"],
 )

@@ -1,4 +1,4 @@
-load("//tools/build:rules.bzl", "tf_cc_library")
+load("//tools/build:rules.bzl", "tf_cc_library", "tf_cc_test")
 
 package(default_visibility = ["//tensorflow/core:kernels_users"])
 
@@ -44,5 +44,15 @@ tf_cc_library(
     deps = [
         "//tensorflow/core/framework:tensor",
         "//third_party:boost_math",
+    ],
+)
+
+tf_cc_test(
+    name = "loops_test",
+    srcs = ["loops_test.cc"],
+    deps = [
+        ":functions",
+        ":loops",
+        "//tensorflow/core/kernels/cpu/simd:targets",
     ],
 )

@@ -1,4 +1,4 @@
-// What the tests of the engine and of its users share.
+// What the kernels' tests share.
 #pragma once
 
 #include <cstdint>
