@@ -59,6 +59,13 @@ def test_later_files_win(repository):
     assert "--config=nonpip" in bazel_arguments(repository, TFCI="cuda,linux_x86")
 
 
+def test_arm_tests_only_what_is_cross_compiled(repository):
+    targets = ["//tensorflow/core/platform/...", "//tensorflow/core/kernels/..."]
+    arguments = bazel_arguments(repository, TFCI="linux_arm64")
+    assert arguments[-4:] == ["--config=linux_arm64", "--", *targets]
+    assert bazel_arguments(repository, TFCI="linux_arm64,linux_x86")[-1] == "//..."
+
+
 def test_the_callers_variables_win_and_reach_later_files(repository):
     arguments = bazel_arguments(
         repository, TFCI="py313,disk_cache", TFCI_PYTHON_VERSION="3.14", TFCI_OUTPUT_DIR="my out"
@@ -80,6 +87,7 @@ def test_a_path_names_a_file_of_ones_own(repository):
         ("pycpp.sh", {"TFCI": "oldest"}, "only wheel.sh"),
         ("wheel.sh", {"TFCI_DEPENDENCIES": "some"}, "locked, oldest or newest, not 'some'"),
         ("wheel.sh", {"TFCI": "newest"}, "made no wheel"),
+        ("wheel.sh", {"TFCI": "linux_arm64"}, "linux_arm64 has no wheel"),
         ("bisect.sh", {}, "TF_BISECT_GOOD must name a commit"),
     ],
 )

@@ -7,6 +7,8 @@
 # shellcheck source=ci/official/setup.sh
 source "$(dirname "$0")/setup.sh"
 
+[[ $TFCI_WHEEL_PLATFORM ]] || fail "$TFCI_PLATFORM_CONFIG has no wheel; pycpp.sh runs its tests"
+
 packaging=tensorflow/tools
 platform=--config=$TFCI_PLATFORM_CONFIG
 scratch=$(mktemp -d)

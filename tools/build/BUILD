@@ -53,3 +53,11 @@ config_setting(
     name = "cuda",
     define_values = {"cuda": "true"},
 )
+
+platform(
+    name = "linux_arm64",
+    constraint_values = [
+        "@platforms//cpu:aarch64",
+        "@platforms//os:linux",
+    ],
+)

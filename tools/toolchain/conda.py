@@ -65,7 +65,7 @@ def _channel(rattler: Any) -> Any:
     return rattler.Channel(os.environ.get("RILLFLOW_CONDA_CHANNEL", "conda-forge"))
 
 
-def solve(specs: Sequence[str]) -> list[Package]:
+def solve(specs: Sequence[str], platform: str = PLATFORM) -> list[Package]:
     """Returns the newest packages that satisfy `specs` on the oldest Linux that we support."""
     rattler = _rattler()
     system = {"__glibc": OLDEST_GLIBC, "__linux": "4.18", "__unix": "0"}
@@ -79,7 +79,7 @@ def solve(specs: Sequence[str]) -> list[Package]:
         rattler.solve(
             [_channel(rattler)],
             specs,
-            platforms=[PLATFORM, "noarch"],
+            platforms=[platform, "noarch"],
             virtual_packages=virtual_packages,
         )
     )

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from tools.toolchain import cache, environments, rule_sets
+from tools.toolchain import cache, debian, environments, rule_sets
 
 
 def _host_settings() -> Path:
@@ -18,7 +18,7 @@ def _host_settings() -> Path:
     lines = [f"build {shlex.quote(f'--disk_cache={cache.root()}/actions')}"]
     if not sys.stderr.isatty():  # A log gets new lines where a terminal redraws one.
         lines.append("common --show_progress_rate_limit=15")
-    if rule_sets.available() and os.environ.get("RILLFLOW_RULE_SETS") != "registry":
+    if debian.available() and os.environ.get("RILLFLOW_RULE_SETS") != "registry":
         lines += [f"common {shlex.quote(flag)}" for flag in rule_sets.bazel_flags()]
     text = "\n".join(lines) + "\n"
     path = cache.root() / f"{hashlib.sha256(text.encode()).hexdigest()[:12]}.bazelrc"

@@ -38,7 +38,7 @@ def _update_python(upgrade: bool) -> None:
 
 def _update_conda(name: str, specs: list[str]) -> None:
     cache.report(f"locking {name}.lock")
-    packages = conda.solve(specs)
+    packages = conda.solve(specs, "linux-aarch64" if name == "arm64-libraries" else conda.PLATFORM)
     if name == "cuda":
         named = {spec.split()[0] for spec in specs}
         packages = [package for package in packages if package.identity()[0] in named]

@@ -5,10 +5,9 @@ from __future__ import annotations
 import shutil
 from pathlib import Path
 
-from tools.toolchain import cache
+from tools.toolchain import cache, debian
 
 _SUITE = "forky"
-_KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 
 # Module: Debian package, upstream version, folder. The suite moves, so revisions are not pinned.
 _PACKAGED = {
@@ -26,40 +25,9 @@ _PACKAGED = {
 _UNUSED = ("apple_support", "buildozer", "protobuf", "zlib")
 
 
-def available() -> bool:
-    """Returns whether the host is Debian, and so can fetch and verify Debian's packages."""
-    release = Path("/etc/os-release")
-    is_debian = release.exists() and "ID=debian" in release.read_text().splitlines()
-    return is_debian and _KEYRING.exists()
-
-
-def _mirror() -> str:
-    listing = ["apt-get", "indextargets", "--format", "$(REPO_URI)"]
-    mirrors = cache.run([*listing, "Origin: Debian", "Label: Debian"]).split()
-    if not mirrors:  # The package lists are empty, as in a fresh container.
-        sources = cache.run([*listing, "--no-release-info"]).split()
-        mirrors = [source for source in sources if source.rstrip("/").endswith("/debian")]
-    if not mirrors:
-        raise cache.SetupError(
-            "apt's sources name no Debian mirror. Add one, or set RILLFLOW_RULE_SETS=registry."
-        )
-    return mirrors[0]
-
-
 def _install(folder: Path) -> None:
     work = folder / "apt"
-    for name in ("lists/partial", "parts", "cache"):
-        (work / name).mkdir(parents=True)
-    (work / "sources.list").write_text(f"deb [signed-by={_KEYRING}] {_mirror()} {_SUITE} main\n")
-    apt = [
-        "apt-get",
-        f"-oDir::Etc::SourceList={work}/sources.list",
-        f"-oDir::Etc::SourceParts={work}/parts",
-        f"-oDir::State::Lists={work}/lists",
-        f"-oDir::Cache={work}/cache",
-    ]
-    cache.run([*apt, "update"])
-    cache.run([*apt, "download", *(package for package, _, _ in _PACKAGED.values())], cwd=work)
+    debian.download(_SUITE, (package for package, _, _ in _PACKAGED.values()), work)
     for module, (package, version, location) in _PACKAGED.items():
         (archive,) = work.glob(f"{package}_*.deb")
         if not archive.name.startswith(f"{package}_{version}-"):
