@@ -17,11 +17,13 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from tensorflow.python.distribute.workers import cores
 from tensorflow.python.framework import errors
 
 _INLINE_BYTES = 384
-# A checksum of the whole label, the payload's size, the start of the label, and a small payload.
-_HEADER = struct.Struct(f"<IQ116s{_INLINE_BYTES}s")
+# A checksum of the whole label, the payload's size, the start of the label, a small payload, and
+# the place where the worker computes.
+_HEADER = struct.Struct(f"<IQ108s{_INLINE_BYTES}sIi")
 _LEAVING = "the end of the program"
 # A worker that waits for others spins for this long before it sleeps between polls.
 _SPIN_SECONDS = 0.01
@@ -58,6 +60,9 @@ class Group:
         # Tells the background thread of work that nobody is waiting for yet.
         self._unattended = threading.Event()
         self._thread: threading.Thread | None = None
+        # Where this worker last started a collective, and where all did if that is news.
+        self._place = cores.current_place()
+        self._places: list[cores.Place] = []
         # After this, MPI may still hold requests, so nothing more can be done.
         self.failure: errors.OpError | None = None
 
@@ -76,16 +81,19 @@ class Group:
 
     def _start(self, label: str, steps: Steps) -> Collective:
         collective = Collective(label, steps)
+        self._place = cores.current_place()
         self._queue.append(collective)
         return collective
 
     def _headers(self, label: str, payload: Any) -> Steps:
         text = label.encode()
         inline = bytes(payload) if len(payload) <= _INLINE_BYTES else b""
-        own = _HEADER.pack(zlib.crc32(text), len(payload), text, inline)
+        own = _HEADER.pack(zlib.crc32(text), len(payload), text, inline, *self._place)
         received = bytearray(_HEADER.size * self.size)
         yield self._communicator.Iallgather(own, received)
-        return list(_HEADER.iter_unpack(received))
+        headers = list(_HEADER.iter_unpack(received))
+        self._places = [header[-2:] for header in headers]
+        return [header[:-2] for header in headers]
 
     def _leave(self) -> Steps:
         headers = yield from self._headers(_LEAVING, b"")
@@ -141,6 +149,9 @@ class Group:
         start = time.monotonic()
         while True:
             self._advance()
+            if places := self._places:
+                self._places = []
+                cores.spread_out(places, self.rank)
             if collective.is_done:
                 break
             if self.failure is not None:
