@@ -6,10 +6,10 @@
 
 #include "tensorflow/core/kernels/cpu/convolution/convolution.h"
 #include "tensorflow/core/kernels/cpu/convolution/winograd_transforms.h"
+#include "tensorflow/core/platform/division.h"
 
 namespace rillflow::cpu {
 
-inline int64_t DivideUp(int64_t a, int64_t b) { return (a + b - 1) / b; }
 inline int CountPoints(int tile) { return (tile + 2) * (tile + 2); }
 
 // Channels cut into parts of about `wanted`. Each starts at a multiple of kLeastWinogradChannels

@@ -37,6 +37,13 @@ tf_cc_library(
 )
 
 tf_cc_library(
+    name = "widened_loop",
+    srcs = ["widened_loop.cc"],
+    hdrs = ["widened_loop.h"],
+    deps = [":cast"],
+)
+
+tf_cc_library(
     name = "formula",
     srcs = [
         "activation_loops.cc",
@@ -62,6 +69,7 @@ tf_cc_library(
         "-fschedule-insns",
         "-fsched-pressure",
     ],
+    implementation_deps = [":widened_loop"],
     textual_hdrs = [
         "activation_formulas-inl.h",
         "arithmetic_formulas-inl.h",

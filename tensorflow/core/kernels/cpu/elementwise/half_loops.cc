@@ -1,41 +1,21 @@
-// Halves are widened by blocks and given to the float32 loop, so each result is rounded once.
-#include <algorithm>
+// The formulas of halves, most of which are those of float32.
 #include <utility>
 
-#include "tensorflow/core/kernels/cpu/elementwise/cast.h"
 #include "tensorflow/core/kernels/cpu/elementwise/loop_tables.h"
+#include "tensorflow/core/kernels/cpu/elementwise/widened_loop.h"
 
 namespace rillflow {
 namespace {
 
-[[gnu::noipa]] void RunWidened(const void* const* inputs, void* output, int64_t count,
+[[gnu::noipa]] void RunFormula(const void* const* inputs, void* output, int64_t count,
                                unsigned scalars, Formula formula, DType dtype) {
-  constexpr int64_t kBlock = 1024;
-  alignas(64) float blocks[3][kBlock], results[kBlock];
-  const void* const widened[] = {blocks[0], blocks[1], blocks[2]};
-  const void* const narrowed[] = {results};
-  const Loop loop = FormulaLoop(formula, DType::kFloat32);
-  const Loop widen = CastLoop(dtype, DType::kFloat32), narrow = CastLoop(DType::kFloat32, dtype);
-  for (int64_t begin = 0; begin < count; begin += kBlock) {
-    const int64_t length = std::min(kBlock, count - begin);
-    for (int i = 0; i < Arity(formula); ++i) {
-      const bool is_scalar = scalars >> i & 1;
-      if (is_scalar && begin > 0) continue;
-      const void* input = static_cast<const uint16_t*>(inputs[i]) + begin;
-      widen(&input, blocks[i], is_scalar ? 1 : length, 0);
-    }
-    if (IsTest(formula)) {
-      loop(widened, static_cast<bool*>(output) + begin, length, scalars);
-    } else {
-      loop(widened, results, length, scalars);
-      narrow(narrowed, static_cast<uint16_t*>(output) + begin, length, 0);
-    }
-  }
+  RunWidened(FormulaLoop(formula, DType::kFloat32), Arity(formula), IsTest(formula), dtype, inputs,
+             output, count, scalars);
 }
 
 template <Formula kFormula, DType kDType>
 void WidenedLoop(const void* const* inputs, void* output, int64_t count, unsigned scalars) {
-  RunWidened(inputs, output, count, scalars, kFormula, kDType);
+  RunFormula(inputs, output, count, scalars, kFormula, kDType);
 }
 
 template <int... kNumbers>

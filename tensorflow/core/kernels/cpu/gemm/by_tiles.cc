@@ -18,7 +18,7 @@ constexpr int64_t kNearBytes = 256;
 template <typename T>
 int64_t BlockDepth(const Product<T>& product, int64_t depth) {
   const int64_t most = product.a.depth.step() == 1 ? kMostDepth : kMostStridedDepth;
-  return depth <= most ? depth : RoundUp(CeilDivide(depth, CeilDivide(depth, most)), 16);
+  return depth <= most ? depth : RoundUp(DivideUp(depth, DivideUp(depth, most)), 16);
 }
 
 template <typename T>
@@ -69,7 +69,7 @@ Lookahead NextOfRight(const Product<T>& product, const Region& region, Range dep
   if (product.packed_b) {
     const int64_t whole = b.depth.size();
     return {product.packed_b->panels() + columns.begin * whole + depth.begin * width,
-            CeilDivide(columns.size(), width), whole * width, depth.size() * width};
+            DivideUp(columns.size(), width), whole * width, depth.size() * width};
   }
   if (!b.depth.is_linear()) return {};
   return BlockOfMatrix(b.data, depth, b.depth.step(), columns, b.column_stride);

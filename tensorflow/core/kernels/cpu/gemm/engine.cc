@@ -69,7 +69,7 @@ template <typename T>
 void ShareVectors(const SimdKernels<T>& kernels, const Slices<T>& slices, int64_t workers) {
   const int64_t rows = slices.whole.a.rows.size(), columns = slices.whole.b.columns;
   const int64_t longer = std::max(rows, columns), unit = kernels.panel_width;
-  const int64_t parts = std::min(CeilDivide(workers, slices.count), CeilDivide(longer, unit));
+  const int64_t parts = std::min(DivideUp(workers, slices.count), DivideUp(longer, unit));
   const auto compute = [&](int64_t task) {
     const int64_t slice = task / parts;
     Region region = {{0, rows}, {0, columns}, slices.depth(slice)};
@@ -85,7 +85,7 @@ void ShareVectors(const SimdKernels<T>& kernels, const Slices<T>& slices, int64_
 int64_t CountRowParts(int64_t rows, int64_t columns, int64_t parts) {
   auto reads = [&](int64_t cuts) { return 1.5 * rows / cuts + 1.0 * columns * cuts / parts; };
   int64_t best = 1;
-  for (int64_t cuts = 2; cuts <= std::min(parts, CeilDivide(rows, kTileRows)); ++cuts) {
+  for (int64_t cuts = 2; cuts <= std::min(parts, DivideUp(rows, kTileRows)); ++cuts) {
     if (parts % cuts == 0 && reads(cuts) < reads(best)) best = cuts;
   }
   return best;
@@ -96,12 +96,12 @@ int64_t CountRowParts(int64_t rows, int64_t columns, int64_t parts) {
 template <typename T>
 void ShareTiles(const SimdKernels<T>& kernels, const Slices<T>& slices, int64_t workers) {
   const int64_t rows = slices.whole.a.rows.size(), columns = slices.whole.b.columns;
-  const int64_t parts = CeilDivide(workers, slices.count);
+  const int64_t parts = DivideUp(workers, slices.count);
   const int64_t row_parts = CountRowParts(rows, columns, parts), column_parts = parts / row_parts;
   const int64_t widest = WidestBlock(kernels, slices.whole, slices.depth(0).size());
-  const int64_t blocks = std::min(CeilDivide(columns, widest * column_parts) * column_parts,
-                                  CeilDivide(columns, kernels.panel_width));
-  const int64_t tiles = CeilDivide(CeilDivide(rows, kTileRows), row_parts);
+  const int64_t blocks = std::min(DivideUp(columns, widest * column_parts) * column_parts,
+                                  DivideUp(columns, kernels.panel_width));
+  const int64_t tiles = DivideUp(DivideUp(rows, kTileRows), row_parts);
   const auto compute = [&](TileMultiplier<T>& multiplier, int64_t cell, Range wanted) {
     const int64_t slice = cell / blocks / row_parts;
     const Range part = Part(rows, kTileRows, row_parts, cell / blocks % row_parts);

@@ -6,7 +6,7 @@ namespace rillflow::gemm {
 
 Range Part(int64_t size, int64_t unit, int64_t parts, int64_t index) {
   if (parts == 1) return {0, size};
-  const int64_t units = CeilDivide(size, unit);
+  const int64_t units = DivideUp(size, unit);
   auto start = [&](int64_t i) { return (units / parts * i + std::min(i, units % parts)) * unit; };
   return {start(index), std::min(start(index + 1), size)};
 }

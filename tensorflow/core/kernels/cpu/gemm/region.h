@@ -5,6 +5,7 @@
 
 #include "tensorflow/core/kernels/cpu/gemm/engine.h"
 #include "tensorflow/core/kernels/cpu/gemm/simd_kernels.h"
+#include "tensorflow/core/platform/division.h"
 
 namespace rillflow::gemm {
 
@@ -21,7 +22,6 @@ struct Region {
   Range depth;
 };
 
-inline int64_t CeilDivide(int64_t a, int64_t b) { return (a + b - 1) / b; }
 inline int64_t RoundUp(int64_t count, int64_t power_of_two) {
   return (count + power_of_two - 1) & -power_of_two;
 }

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "tensorflow/core/kernels/cpu/movement/plane.h"
+#include "tensorflow/core/platform/division.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
 namespace rillflow {
@@ -18,8 +19,6 @@ struct Axis {
   int64_t size = 1, from = 0, to = 0;
 };
 using Axes = SmallVector<Axis, 8>;
-
-int64_t DivideUp(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 // Drops axes of size 1, and joins neighbours that are one run in both layouts.
 Axes Coalesce(IntSpan box, IntSpan from_strides, IntSpan to_strides, int64_t element_bytes) {

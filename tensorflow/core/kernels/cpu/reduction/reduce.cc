@@ -5,6 +5,7 @@
 
 #include "tensorflow/core/kernels/cpu/reduction/loops.h"
 #include "tensorflow/core/platform/allocator.h"
+#include "tensorflow/core/platform/division.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
 namespace rillflow {
@@ -12,8 +13,6 @@ namespace {
 
 // Columns per task. Their running results stay in the first-level cache.
 constexpr int64_t kColumnTile = 1024;
-
-int64_t DivideUp(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 // Adjacent axes that are all reduced or all kept.
 struct Run {

@@ -24,15 +24,12 @@ tf_cc_library(
 
 tf_cc_library(
     name = "loops",
-    srcs = [
-        "loops.cc",
-        "vector_loops.cc",
-    ],
+    srcs = ["vector_loops.cc"],
     hdrs = ["loops.h"],
     deps = [
         ":functions",
         "//tensorflow/core/framework:tensor",
-        "//tensorflow/core/kernels/cpu/elementwise:cast",
+        "//tensorflow/core/kernels/cpu/elementwise:widened_loop",
         "//tensorflow/core/kernels/cpu/simd",
     ],
 )

@@ -5,6 +5,7 @@
 
 #include "tensorflow/core/framework/dtype.h"
 #include "tensorflow/core/framework/loop.h"
+#include "tensorflow/core/kernels/cpu/elementwise/widened_loop.h"
 
 namespace rillflow::special {
 
@@ -17,10 +18,6 @@ void ScaledBesselI1OfFloats(const void* const* inputs, void* output, int64_t cou
 void InverseErfOfFloats(const void* const* inputs, void* output, int64_t count, unsigned scalars);
 void NormalQuantileOfFloats(const void* const* inputs, void* output, int64_t count,
                             unsigned scalars);
-
-// Runs a loop of `arity` inputs, which is for floats, on blocks converted from `narrow`.
-void RunWidened(Loop loop, int arity, DType narrow, const void* const* inputs, void* output,
-                int64_t count, unsigned scalars);
 
 template <typename... Arguments>
 constexpr int ArityOf(double (*)(Arguments...)) {
@@ -39,7 +36,7 @@ void ScalarLoop(const void* const* inputs, void* output, int64_t count, unsigned
 
 template <Loop kLoop, int kArity, DType kNarrow>
 void HalfLoop(const void* const* inputs, void* output, int64_t count, unsigned scalars) {
-  RunWidened(kLoop, kArity, kNarrow, inputs, output, count, scalars);
+  RunWidened(kLoop, kArity, /*is_test=*/false, kNarrow, inputs, output, count, scalars);
 }
 
 // The loop of kFunction for a floating dtype.
