@@ -117,7 +117,9 @@ def make_ndarray(tensor: Any) -> np.ndarray:
     if dtype is dtypes.string:
         listed = np.array(list(entries), object)
     else:
-        listed = np.array(entries).astype(entry_type).view(numpy_type)
+        # Left to guess, NumPy takes small and huge integers together for floats.
+        exact_type = np.uint64 if dtype is dtypes.uint64 else None
+        listed = np.array(entries, exact_type).astype(entry_type).view(numpy_type)
     if listed.size > size:
         raise ValueError(f"The TensorProto lists {listed.size} elements, but has shape {shape}.")
     array = np.full(size, b"", object) if dtype is dtypes.string else np.zeros(size, numpy_type)

@@ -142,3 +142,10 @@ def test_parses_packed_strings():
 def test_bad_bytes_are_refused(serialized, complaint):
     with pytest.raises(tf.errors.InvalidArgumentError, match=complaint):
         tf.io.parse_tensor(serialized, tf.int32)
+
+
+def test_listed_uint64_values_keep_every_bit():
+    values = [1, 2**63 + 1]
+    proto = tensor_pb2.TensorProto(dtype=int(tf.uint64), uint64_val=values)
+    proto.tensor_shape.dim.add(size=2)
+    assert tf.make_ndarray(proto).tolist() == values
