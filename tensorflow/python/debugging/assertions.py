@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorflow.python.framework import dtypes, errors, raw
+from tensorflow.python.framework import errors, raw
 from tensorflow.python.framework.conversion import (
     convert_matching,
     convert_to_tensor,
@@ -18,6 +18,7 @@ from tensorflow.python.framework.conversion import (
 )
 from tensorflow.python.framework.name_scope import name_scope
 from tensorflow.python.framework.tensor import Tensor, TensorLike
+from tensorflow.python.ops.precision import epsilon_of
 
 _OPS = {
     "==": "Equal",
@@ -170,8 +171,7 @@ def assert_near(
         real = x.dtype.real_dtype
         if not real.is_floating:
             raise ValueError(f"assert_near needs floating-point tensors, not {x.dtype.name}.")
-        epsilon = 2.0**-7 if real == dtypes.bfloat16 else float(np.finfo(real.as_numpy_dtype).eps)
-        rtol, atol = (10 * epsilon if each is None else each for each in (rtol, atol))
+        rtol, atol = (10 * epsilon_of(real) if each is None else each for each in (rtol, atol))
         bound = convert_to_tensor(atol, real) + convert_to_tensor(rtol, real) * abs(y)
         rule = f"x and y not equal to tolerance rtol = {rtol}, atol = {atol}"
         return _check(abs(x - y) <= bound, rule, {"x": x, "y": y}, message, summarize)

@@ -9,7 +9,7 @@ from tensorflow.python.debugging.assertions import require_all
 from tensorflow.python.framework import raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
-from tensorflow.python.ops.shape_ops import rank, shape
+from tensorflow.python.ops.shape_ops import rank, shape, size_along
 
 
 def require(holds: Any, message: str) -> None:
@@ -35,8 +35,7 @@ def as_images(image: TensorLike, most_axes: int | None = 4) -> Tensor:
 
 def height_and_width(images: Tensor) -> list[Any]:
     """Each is an int if it is known, and otherwise a tensor."""
-    known = images.shape[-3:-1].as_list() if images.ndim else [None, None]
-    return [shape(images)[i - 3] if size is None else size for i, size in enumerate(known)]
+    return [size_along(images, -3), size_along(images, -2)]
 
 
 def with_size(result: Tensor, like: Tensor, *sizes: Any) -> Tensor:

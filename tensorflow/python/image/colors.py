@@ -10,7 +10,8 @@ from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.image.checks import as_images, require
 from tensorflow.python.ops.cast_ops import saturate_cast
-from tensorflow.python.ops.shape_ops import shape
+from tensorflow.python.ops.precision import widen_half
+from tensorflow.python.ops.shape_ops import shape, size_along
 from tensorflow.python.ops.tensordot_ops import tensordot
 
 # Each row is what one channel of the source adds to those of the result.
@@ -52,7 +53,7 @@ def convert_image_dtype(
         wide = dtypes.float32 if dtype.size < 4 else dtype
         return raw.Cast(raw.Cast(x, wide) * (1 / x.dtype.max), dtype, name=name)
     if x.dtype.is_floating and dtype.is_integer:
-        x = (raw.Cast(x, dtypes.float32) if x.dtype.size < 4 else x) * (dtype.max + 0.5)
+        x = widen_half(x) * (dtype.max + 0.5)
     return raw.Identity(x, name=name) if x.dtype == dtype else raw.Cast(x, dtype, name=name)
 
 
@@ -113,7 +114,7 @@ def grayscale_to_rgb(images: TensorLike, name: str | None = None) -> Tensor:
     """Repeats the one channel three times."""
     x = convert_to_tensor(images)
     x.shape.with_rank_at_least(2)
-    channels = shape(x)[-1] if x.shape[-1] is None else x.shape[-1]
+    channels = size_along(x, -1)
     require(
         raw.Equal(channels, 1) if isinstance(channels, Tensor) else channels == 1,
         f"A grayscale image has one channel, but the shape is {x.shape}.",

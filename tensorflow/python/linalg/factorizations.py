@@ -95,7 +95,7 @@ def _unit_lower(factors: Tensor) -> Tensor:
     return matrix_ops.set_diag(matrix_ops.band_part(factors, -1, 0), ones)
 
 
-def _take_rows(matrices: Tensor, order: Tensor) -> Tensor:
+def take_rows(matrices: Tensor, order: Tensor) -> Tensor:
     """Row `order[i]` of each matrix as its row `i`. The batches broadcast."""
     shape = raw.Shape(matrices)
     rows = raw.BroadcastArgs(shape[:-1], raw.Shape(order))
@@ -117,7 +117,7 @@ def lu_reconstruct(
     factors, order = _checked_factors(lower_upper, perm, validate_args)
     product = raw.BatchMatMulV2(_unit_lower(factors), matrix_ops.band_part(factors, 0, -1))
     inverse_order = raw.TopKV2(raw.Neg(order), raw.Shape(order)[-1])[1]
-    return raw.Identity(_take_rows(product, inverse_order), name=name)
+    return raw.Identity(take_rows(product, inverse_order), name=name)
 
 
 def lu_solve(
@@ -137,7 +137,7 @@ def lu_solve(
             f"lu_solve: rhs must hold matrices with as many rows as lower_upper, but their shapes "
             f"are {right.shape} and {factors.shape}"
         )
-    half = raw.MatrixTriangularSolve(_unit_lower(factors), _take_rows(right, order))
+    half = raw.MatrixTriangularSolve(_unit_lower(factors), take_rows(right, order))
     return raw.MatrixTriangularSolve(factors, half, lower=False, name=name)
 
 

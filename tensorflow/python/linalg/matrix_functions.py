@@ -9,6 +9,7 @@ from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.ops import elementary_ops, matrix_ops
+from tensorflow.python.ops.precision import widen_half
 
 # The degree of the Pade approximant, and the 1-norm up to which it is exact to rounding (Higham,
 # "The scaling and squaring method for the matrix exponential revisited", 2005).
@@ -32,7 +33,7 @@ def expm(input: TensorLike, name: str | None = None) -> Tensor:
     given = convert_to_tensor(input)
     if not (given.dtype.is_floating or given.dtype.is_complex):
         raise ValueError(f"expm: the dtype must be floating or complex, but is {given.dtype.name}")
-    x = raw.Cast(given, dtypes.float32) if given.dtype.size == 2 else given
+    x = widen_half(given)
     degree, reach = _DOUBLE if x.dtype.real_dtype == dtypes.float64 else _SINGLE
     sums = raw.Sum(elementary_ops.abs(raw.StopGradient(x)), -2, keep_dims=True)
     norm = raw.Maximum(raw.Max(sums, -1, keep_dims=True), reach)

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
 from tensorflow.python.debugging import assertions
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.graph.dependencies import control_dependencies
 from tensorflow.python.ops import complex_ops, matrix_ops
+from tensorflow.python.ops.precision import complex_dtype, epsilon_of
 
 
 def _eig(tensor: TensorLike, compute_v: bool, name: str | None) -> Any:
     x = convert_to_tensor(tensor)
-    dtype = dtypes.complex128 if x.dtype.real_dtype == dtypes.float64 else dtypes.complex64
-    return raw.Eig(x, Tout=dtype, compute_v=compute_v, name=name)
+    return raw.Eig(x, Tout=complex_dtype(x.dtype), compute_v=compute_v, name=name)
 
 
 def eig(tensor: TensorLike, name: str | None = None) -> tuple[Tensor, Tensor]:
@@ -111,9 +109,7 @@ def _floating_matrices(a: TensorLike, validate_args: bool) -> Tensor:
 
 def _rounding_error(x: Tensor) -> Tensor:
     """That of a singular value, relative to the largest."""
-    real = x.dtype.real_dtype
-    epsilon = 2.0**-7 if real == dtypes.bfloat16 else float(np.finfo(real.as_numpy_dtype).eps)
-    return raw.Cast(raw.Max(raw.Shape(x)[-2:], 0), real) * epsilon
+    return raw.Cast(raw.Max(raw.Shape(x)[-2:], 0), x.dtype.real_dtype) * epsilon_of(x.dtype)
 
 
 def matrix_rank(

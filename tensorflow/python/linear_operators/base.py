@@ -6,8 +6,6 @@ import abc
 import functools
 from typing import Any
 
-import numpy as np
-
 from tensorflow.python.debugging import assertions
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
@@ -19,6 +17,7 @@ from tensorflow.python.linear_operators import shapes
 from tensorflow.python.module.module import Module
 from tensorflow.python.ops import matmul_ops, matrix_ops
 from tensorflow.python.ops.cast_ops import cast
+from tensorflow.python.ops.precision import epsilon_of
 
 HINTS = ("is_non_singular", "is_self_adjoint", "is_positive_definite", "is_square")
 
@@ -375,7 +374,7 @@ class LinearOperator(Module, metaclass=abc.ABCMeta):
             return self.assert_positive_definite()
         condition = self.cond()
         size = cast(raw.Maximum(raw.Max(self.shape_tensor()[-2:], 0), 100), condition.dtype)
-        limit = 1 / (size * np.finfo(condition.dtype.as_numpy_dtype).eps)
+        limit = 1 / (size * epsilon_of(condition.dtype))
         return assertions.assert_less(condition, limit, "Singular matrix up to precision epsilon.")
 
     def assert_non_singular(self, name: str = "assert_non_singular") -> Any:

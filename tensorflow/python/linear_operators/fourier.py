@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-import numpy as np
-
 from tensorflow.python.debugging import assertions
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
@@ -22,10 +20,7 @@ from tensorflow.python.linear_operators.structured import (
 )
 from tensorflow.python.ops import complex_ops, matrix_ops
 from tensorflow.python.ops.cast_ops import cast
-
-
-def _complex_dtype(dtype: Any) -> Any:
-    return dtypes.complex128 if dtype.real_dtype == dtypes.float64 else dtypes.complex64
+from tensorflow.python.ops.precision import complex_dtype, epsilon_of
 
 
 def _transform(x: Tensor, depth: int, inverse: bool = False) -> Tensor:
@@ -66,7 +61,7 @@ class Circulant(NormalOperator):
         return raw.Shape(self._spectrum)[-self.block_depth :]
 
     def _complex_spectrum(self) -> Tensor:
-        return cast(self._spectrum, _complex_dtype(self.dtype))
+        return cast(self._spectrum, complex_dtype(self.dtype))
 
     def convolution_kernel(self, name: str = "convolution_kernel") -> Tensor:
         """The inverse Fourier transform of the spectrum."""
@@ -78,7 +73,7 @@ class Circulant(NormalOperator):
             complex_ops.imag(_transform(self._complex_spectrum(), self.block_depth, True))
         )
         size = cast(self.domain_dimension_tensor(), imaginary.dtype)
-        limit = size * np.finfo(imaginary.dtype.as_numpy_dtype).eps
+        limit = size * epsilon_of(imaginary.dtype)
         return assertions.assert_less(imaginary, limit, "Spectrum was not Hermitian", name=name)
 
     def _measure(self, m: Any) -> Any:
@@ -215,7 +210,7 @@ class LinearOperatorToeplitz(StructuredOperator):
         return raw.ConcatV2([column, raw.ZerosLike(row[..., :1]), row[..., :0:-1]], -1)
 
     def _apply(self, x: Tensor, adjoint: bool) -> Tensor:
-        spectrum = raw.FFT(cast(self._kernel(), _complex_dtype(self.dtype)))
+        spectrum = raw.FFT(cast(self._kernel(), complex_dtype(self.dtype)))
         padded = raw.ConcatV2([x, raw.ZerosLike(x)], -2)
         product = LinearOperatorCirculant(spectrum, self.dtype).matmul(padded, adjoint)
         return product[..., : self.range_dimension_tensor(), :]

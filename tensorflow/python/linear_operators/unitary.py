@@ -10,7 +10,7 @@ from tensorflow.python.debugging import assertions
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor, get_static_value
 from tensorflow.python.framework.tensor import Tensor
-from tensorflow.python.linear_operators import shapes
+from tensorflow.python.linalg.factorizations import take_rows
 from tensorflow.python.linear_operators.base import LinearOperator, require_hint
 from tensorflow.python.linear_operators.structured import (
     StructuredOperator,
@@ -139,12 +139,7 @@ class LinearOperatorPermutation(_Unitary):
         order = sort_ops.argsort(self._perm) if adjoint else convert_to_tensor(self._perm)
         if order.ndim == 1:
             return raw.GatherV2(x, order, -2)
-        x, order = shapes.with_common_batch([x, order[..., None]], 2)
-        shape = raw.Shape(x)
-        count = raw.Prod(shape[:-2], 0)
-        matrices = raw.Reshape(x, [count, shape[-2], shape[-1]])
-        rows = raw.GatherV2(matrices, raw.Reshape(order, [count, shape[-2]]), 1, 1)
-        return raw.Reshape(rows, shape)
+        return take_rows(x, order)
 
     def _places(self) -> Tensor:
         return cast(raw.Range(0, self.range_dimension_tensor(), 1), self._perm.dtype)

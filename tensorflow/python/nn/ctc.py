@@ -10,7 +10,7 @@ from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.ops.cast_ops import cast
 from tensorflow.python.ops.mask_ops import sequence_mask
-from tensorflow.python.ops.statistics_ops import widen_half
+from tensorflow.python.ops.precision import widen_half
 from tensorflow.python.sparse.sparse_tensor import SparseTensor, from_parts
 
 # With dense labels, an example that has no alignment counts as having the probability 1e-307.

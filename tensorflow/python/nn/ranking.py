@@ -8,7 +8,7 @@ from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import TensorLike
 from tensorflow.python.ops.cast_ops import cast
-from tensorflow.python.ops.softmax_ops import axis_to_end
+from tensorflow.python.ops.permute_ops import axis_to_end
 
 
 def isotonic_regression(inputs: TensorLike, decreasing: bool = True, axis: int = -1) -> Any:

@@ -11,8 +11,8 @@ from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.graph.dependencies import control_dependencies
 from tensorflow.python.ops.cast_ops import cast
+from tensorflow.python.ops.precision import convert_and_cast, widen_half
 from tensorflow.python.ops.reduction_ops import reduce_sum
-from tensorflow.python.ops.statistics_ops import widen_half
 
 
 def _count_replicas(function: str) -> int:
@@ -22,7 +22,7 @@ def _count_replicas(function: str) -> int:
 
 
 def _weighted(losses: Tensor, sample_weight: TensorLike) -> Tensor:
-    weights = cast(convert_to_tensor(sample_weight, dtype_hint=losses.dtype), losses.dtype)
+    weights = convert_and_cast(sample_weight, losses.dtype)
     if losses.ndim is None or weights.ndim is None:
         # The same rule as below: a last axis of size 1 comes or goes.
         shape, rank = raw.Shape(weights), raw.Rank(losses)

@@ -11,14 +11,10 @@ from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.numpy_api.axes import (
     with_rank_at_least,
 )
-from tensorflow.python.numpy_api.promotion import (
-    asarray,
-    promote,
-    promote_inexact,
-    to_dtype,
-)
+from tensorflow.python.numpy_api.promotion import asarray, promote, promote_inexact
 from tensorflow.python.numpy_api.shapes import broadcast_arrays
 from tensorflow.python.ops import arithmetic_ops, complex_ops, elementary_ops, join_ops
+from tensorflow.python.ops.precision import to_dtype
 
 
 def _apply(

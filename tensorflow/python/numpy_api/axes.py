@@ -10,7 +10,7 @@ from typing import Any
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor, get_static_value, is_tensor
 from tensorflow.python.framework.tensor import Tensor
-from tensorflow.python.numpy_api.promotion import to_dtype
+from tensorflow.python.ops.precision import to_dtype
 
 
 def rank_of(x: Tensor) -> int:

@@ -9,14 +9,9 @@ from typing import Any
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.numpy_api.arithmetic import absolute, imag, real
-from tensorflow.python.numpy_api.promotion import (
-    as_inexact,
-    asarray,
-    promote,
-    promote_inexact,
-    to_dtype,
-)
+from tensorflow.python.numpy_api.promotion import as_inexact, asarray, promote, promote_inexact
 from tensorflow.python.ops import reduction_ops
+from tensorflow.python.ops.precision import to_dtype
 
 
 def _ordered(x1: TensorLike, x2: TensorLike) -> list[Tensor]:

@@ -21,9 +21,9 @@ from tensorflow.python.numpy_api.promotion import (
     default_float,
     promote_inexact,
     result_type,
-    to_dtype,
 )
 from tensorflow.python.ops import range_ops
+from tensorflow.python.ops.precision import to_dtype
 
 _HIGHEST_NDMIN = 32
 

@@ -8,13 +8,9 @@ from collections.abc import Callable
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.numpy_api.arithmetic import absolute
-from tensorflow.python.numpy_api.promotion import (
-    as_inexact,
-    asarray,
-    promote_inexact,
-    to_dtype,
-)
+from tensorflow.python.numpy_api.promotion import as_inexact, asarray, promote_inexact
 from tensorflow.python.ops import complex_ops
+from tensorflow.python.ops.precision import to_dtype
 
 
 def sin(x: TensorLike) -> Tensor:

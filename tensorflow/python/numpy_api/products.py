@@ -18,13 +18,10 @@ from tensorflow.python.numpy_api.axes import (
     sizes_of,
     with_rank_at_least,
 )
-from tensorflow.python.numpy_api.promotion import (
-    asarray,
-    promote,
-    to_dtype,
-)
+from tensorflow.python.numpy_api.promotion import asarray, promote
 from tensorflow.python.numpy_api.shapes import moveaxis, ravel
 from tensorflow.python.ops import einsum_ops, matmul_ops, tensordot_ops
+from tensorflow.python.ops.precision import to_dtype
 
 
 def _contract(function: Callable[..., Tensor], *operands: TensorLike) -> Tensor:

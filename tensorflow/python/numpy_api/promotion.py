@@ -14,6 +14,7 @@ from tensorflow.python.framework.dtypes import DType
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.framework.tensor_shape import TensorShape
 from tensorflow.python.numpy_api import lattice
+from tensorflow.python.ops.precision import to_dtype
 
 
 class Settings:
@@ -102,11 +103,6 @@ def _data_type(*values: Any) -> DType:
     if isinstance(first, (str, bytes)) or getattr(first, "dtype", None) is dtypes.string:
         return dtypes.string
     return result_type(*values)
-
-
-def to_dtype(x: Tensor, dtype: DType) -> Tensor:
-    """Casts, unless there is no need."""
-    return x if x.dtype is dtype else raw.Cast(x, dtype)
 
 
 def _convert(value: Any, dtype: DType) -> Tensor:

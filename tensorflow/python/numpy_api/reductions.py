@@ -25,12 +25,11 @@ from tensorflow.python.numpy_api.promotion import (
     asarray,
     promote_inexact,
     result_type,
-    to_dtype,
 )
 from tensorflow.python.numpy_api.selection import diagonal
 from tensorflow.python.numpy_api.shapes import moveaxis
 from tensorflow.python.ops import complex_ops, reduction_ops
-from tensorflow.python.ops.statistics_ops import widen_half
+from tensorflow.python.ops.precision import to_dtype, widen_half
 
 
 def _refuse_out(out: Any) -> None:
@@ -183,7 +182,7 @@ def var(
     """The squared deviations from the mean, summed and divided by their number less `ddof`."""
     _refuse_out(out)
     a = as_inexact(a if dtype is None else asarray(a, result_type(a, dtype)))
-    wide = to_dtype(a, dtypes.float32) if a.dtype.size < 4 else a
+    wide = widen_half(a)
     deviations = wide - mean(wide, axis, keepdims=True)
     squares = complex_ops.real(deviations * complex_ops.conj(deviations))
     freedom = raw.Maximum(

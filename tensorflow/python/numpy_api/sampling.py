@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from tensorflow import random as tf_random
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.numpy_api.axes import (
@@ -16,6 +15,7 @@ from tensorflow.python.numpy_api.promotion import (
     asarray,
     result_type,
 )
+from tensorflow.python.random import seeds, stateful, variates
 
 
 def _shape(size: Any) -> Tensor:
@@ -28,12 +28,12 @@ def seed(s: Any) -> None:
         number = int(s)
     except TypeError:
         raise ValueError(f"A seed must be an integer, but got {s!r}.") from None
-    tf_random.set_seed(number)
+    seeds.set_seed(number)
 
 
 def standard_normal(size: Any = None) -> Tensor:
     """Samples of the normal distribution with mean 0 and variance 1."""
-    return tf_random.normal(_shape(size), dtype=result_type(float))
+    return stateful.normal(_shape(size), dtype=result_type(float))
 
 
 def randn(*args: Any) -> Tensor:
@@ -45,7 +45,7 @@ def uniform(low: TensorLike = 0.0, high: TensorLike = 1.0, size: Any = None) -> 
     """Uniform samples of [low, high), by default one for each pair of bounds."""
     low, high = asarray(low, float), asarray(high, float)
     shape = raw.BroadcastArgs(raw.Shape(low), raw.Shape(high)) if size is None else _shape(size)
-    return tf_random.uniform(shape, low, high, low.dtype)
+    return stateful.uniform(shape, low, high, low.dtype)
 
 
 def random(size: Any = None) -> Tensor:
@@ -64,9 +64,9 @@ def randint(low: Any, high: Any = None, size: Any = None, dtype: Any = np.int64)
     if dtype not in (dtypes.int32, dtypes.int64):
         raise ValueError(f"randint: dtype must be int32 or int64, but is {dtype.name}.")
     low, high = (0, low) if high is None else (low, high)
-    return tf_random.uniform(_shape(size), asarray(low, dtype), asarray(high, dtype), dtype)
+    return stateful.uniform(_shape(size), asarray(low, dtype), asarray(high, dtype), dtype)
 
 
 def poisson(lam: TensorLike = 1.0, size: Any = None) -> Tensor:
     """Samples of the Poisson distribution with mean `lam`."""
-    return tf_random.poisson(_shape(size), lam, dtype=dtypes.int64)
+    return variates.poisson(_shape(size), lam, dtype=dtypes.int64)

@@ -18,13 +18,10 @@ from tensorflow.python.numpy_api.axes import (
     with_rank_at_least,
 )
 from tensorflow.python.numpy_api.creation import arange, tri
-from tensorflow.python.numpy_api.promotion import (
-    asarray,
-    promote,
-    to_dtype,
-)
+from tensorflow.python.numpy_api.promotion import asarray, promote
 from tensorflow.python.numpy_api.shapes import moveaxis, ravel
 from tensorflow.python.ops import join_ops, mask_ops, matrix_ops, sort_ops
+from tensorflow.python.ops.precision import to_dtype
 
 
 def take(

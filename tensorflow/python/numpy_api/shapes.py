@@ -150,13 +150,8 @@ def moveaxis(a: TensorLike, source: Any, destination: Any) -> Tensor:
         return a
     if a.ndim is None:
         numbers = _axis_numbers(a)
-        moved, places = ([numbers[axis] for axis in axes] for axes in (sources, targets))
-
-        def others(axes: list[Tensor]) -> Tensor:
-            is_other = raw.All(raw.NotEqual(numbers[:, None], raw.Pack(axes)), 1)
-            return raw.Cast(raw.Where(is_other)[:, 0], dtypes.int32)
-
-        indices, values = ([raw.Pack(axes), others(axes)] for axes in (places, moved))
+        moved, places = (raw.Pack([numbers[axis] for axis in axes]) for axes in (sources, targets))
+        indices, values = ([axes, shape_ops.other_axes(a, axes)] for axes in (places, moved))
         return raw.Transpose(a, raw.DynamicStitch(indices, values))
     sources, targets = ([checked_axis(x, a.ndim) for x in axes] for axes in (sources, targets))
     if len(set(sources)) < len(sources) or len(set(targets)) < len(targets):

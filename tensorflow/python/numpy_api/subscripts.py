@@ -13,13 +13,11 @@ from tensorflow.python.numpy_api.axes import (
     rank_of,
     size_along,
 )
-from tensorflow.python.numpy_api.promotion import (
-    asarray,
-    to_dtype,
-)
+from tensorflow.python.numpy_api.promotion import asarray
 from tensorflow.python.numpy_api.selection import nonzero
 from tensorflow.python.numpy_api.shapes import broadcast_arrays, moveaxis
 from tensorflow.python.ops import indexing
+from tensorflow.python.ops.precision import to_dtype
 
 
 def _is_basic(item: Any) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor, is_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
+from tensorflow.python.ops.precision import convert_and_cast
 
 
 def relu(features: TensorLike, name: str | None = None) -> Tensor:
@@ -60,7 +61,7 @@ def silu(features: TensorLike, beta: TensorLike = 1.0) -> Tensor:
     features = convert_to_tensor(features)
     if isinstance(beta, int | float) and beta == 1 and features.dtype.is_floating:
         return raw._Silu(features)
-    beta = raw.Cast(convert_to_tensor(beta, dtype_hint=features.dtype), features.dtype)
+    beta = convert_and_cast(beta, features.dtype)
     return features * raw.Sigmoid(beta * features)
 
 

@@ -43,6 +43,14 @@ def count_bins(flat: Tensor, minlength: TensorLike | None, maxlength: TensorLike
     return size
 
 
+def check_counting(weights: object, axis: int | None, binary_output: bool) -> None:
+    """Refuses the options that no kind of `bincount` takes."""
+    if weights is not None and binary_output:
+        raise ValueError("`weights` and `binary_output` cannot be used together.")
+    if axis not in (None, 0, -1):
+        raise ValueError(f"`axis` must be None, 0 or -1, but is {axis}.")
+
+
 def bincount(
     arr: TensorLike,
     weights: TensorLike | None = None,
@@ -57,10 +65,7 @@ def bincount(
 
     With `axis=-1` each row of a matrix is counted by itself.
     """
-    if weights is not None and binary_output:
-        raise ValueError("`weights` and `binary_output` cannot be used together.")
-    if axis not in (None, 0, -1):
-        raise ValueError(f"`axis` must be None, 0 or -1, but is {axis}.")
+    check_counting(weights, axis, binary_output)
     values = convert_to_tensor(arr)
     if values.dtype is not dtypes.int64:
         values = cast(values, dtypes.int32)

@@ -11,7 +11,7 @@ from tensorflow.python.framework.indexed_slices import IndexedSlices
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.ops import reduction_ops
 from tensorflow.python.ops.cast_ops import cast
-from tensorflow.python.ops.statistics_ops import widen_half
+from tensorflow.python.ops.precision import convert_and_cast, widen_half
 
 
 def _values(t: TensorLike | IndexedSlices) -> Tensor:
@@ -46,7 +46,7 @@ def clip_by_norm(
     """Scales `t` down where its Euclidean norm over `axes`, by default all, exceeds `clip_norm`."""
     narrow = _values(t)
     values = widen_half(narrow)
-    clip_norm = cast(convert_to_tensor(clip_norm, dtype_hint=values.dtype), values.dtype)
+    clip_norm = convert_and_cast(clip_norm, values.dtype)
     squares = reduction_ops.reduce_sum(values * values, axes, keepdims=True)
     # The root has no derivative at zero, so zero goes around it.
     is_positive = squares > 0

@@ -14,7 +14,8 @@ from tensorflow.python.framework import raw
 from tensorflow.python.framework.conversion import convert_matching, convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.ops.window_arguments import (
-    format_name,
+    add_height,
+    height_axis,
     is_channels_first,
     padding_attributes,
     per_axis,
@@ -30,14 +31,7 @@ def _attributes(
     dilations = per_axis(dilations, spatial_rank, channels_first, "dilations")
     padding, amounts = padding_attributes(padding, spatial_rank)
     if spatial_rank == 1:
-        if data_format not in (None, "NWC", "NCW", "NHWC", "NCHW"):
-            raise ValueError(f"data_format must be 'NWC' or 'NCW', but is {data_format!r}")
-        height = _height_axis(data_format)
-        strides.insert(height, 1)
-        dilations.insert(height, 1)
-        if amounts:
-            amounts[2 * height : 2 * height] = [0, 0]
-        data_format = format_name(2, channels_first)
+        data_format = add_height(data_format, amounts, strides, dilations)
     elif amounts and spatial_rank == 3:
         raise ValueError("the padding of a 3-D convolution must be 'SAME' or 'VALID', not amounts")
     return {
@@ -47,10 +41,6 @@ def _attributes(
         "data_format": data_format,
         "dilations": dilations,
     }
-
-
-def _height_axis(data_format: str | None) -> int:
-    return 2 if is_channels_first(data_format) else 1
 
 
 def _convolve(x: Tensor, filters: Tensor, attributes: dict[str, Any], name: str | None) -> Tensor:
@@ -96,7 +86,7 @@ def conv1d(
     """Slides `filters` along sequences, which may have several batch axes, and sums products."""
     x, weights = convert_matching(input, filters)
     attributes = _attributes(1, stride, padding, data_format, dilations)
-    height = _height_axis(data_format) - 4
+    height = height_axis(data_format) - 4
     y = _convolve(raw.ExpandDims(x, height), raw.ExpandDims(weights, 0), attributes, None)
     return raw.Squeeze(y, [height], name=name)
 
@@ -197,7 +187,7 @@ def conv1d_transpose(
     """The transpose of the `conv1d` that takes sequences of `output_shape` to that of `input`."""
     sizes = _output_sizes("conv1d_transpose", output_shape, 3)
     x, weights = convert_matching(input, filters)
-    height = _height_axis(data_format)
+    height = height_axis(data_format)
     y = raw.Conv2DBackpropInput(
         raw.ConcatV2([sizes[:height], [1], sizes[height:]], 0),
         raw.ExpandDims(weights, 0),

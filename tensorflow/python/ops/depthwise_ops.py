@@ -8,8 +8,13 @@ from typing import Any
 from tensorflow.python.framework import raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
-from tensorflow.python.ops.pooling_ops import Padding, Sizes
-from tensorflow.python.ops.window_arguments import is_channels_first, padding_attributes, per_axis
+from tensorflow.python.ops.window_arguments import (
+    Padding,
+    Sizes,
+    is_channels_first,
+    padding_attributes,
+    per_axis,
+)
 
 
 def _attributes(

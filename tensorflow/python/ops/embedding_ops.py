@@ -9,6 +9,7 @@ from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.ops.gather_ops import gather
+from tensorflow.python.ops.precision import widen_half
 
 
 def _gather_from_shards(shards: Sequence[Any], ids: Tensor) -> Tensor:
@@ -41,9 +42,7 @@ def embedding_lookup(
     if max_norm is None:
         return rows
     limit = convert_to_tensor(max_norm, rows.dtype)
-    # Half precision overflows when squared.
-    wide = dtypes.float32 if rows.dtype.size < 4 else rows.dtype
-    values, limit = (raw.Cast(tensor, DstT=wide) for tensor in (rows, limit))
+    values, limit = widen_half(rows), widen_half(limit)
     squares = raw.Sum(values * values, raw.Range(raw.Rank(ids), raw.Rank(rows), 1), keep_dims=True)
     scale = raw.DivNoNan(limit, raw.Sqrt(raw.Maximum(squares, limit * limit)))
     return raw.Cast(values * scale, DstT=rows.dtype, name=name)

@@ -14,6 +14,7 @@ import numpy as np
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
+from tensorflow.python.ops.precision import to_dtype
 
 
 def _padding(value: Any, like: Tensor) -> Any:
@@ -83,7 +84,7 @@ def _size(value: Any) -> Tensor:
     size = convert_to_tensor(value)
     if not size.dtype.is_integer:
         raise TypeError(f"eye: num_rows and num_columns must be integers, but one is {value!r}")
-    return size if size.dtype == dtypes.int32 else raw.Cast(size, dtypes.int32)
+    return to_dtype(size, dtypes.int32)
 
 
 def eye(

@@ -11,6 +11,7 @@ from tensorflow.python.framework import raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.ops import elementary_ops, reduction_ops
+from tensorflow.python.ops.shape_ops import other_axes
 
 
 def _euclidean(x: Tensor, axis: Any, keepdims: bool, name: str | None) -> Tensor:
@@ -38,10 +39,8 @@ def _spectral_norm(x: Tensor, axes: list[int], keepdims: bool, name: str | None)
     if rank is not None and not all(-rank <= axis < rank for axis in axes):
         raise ValueError(f"norm: the axes {axes} are out of range for the shape {x.shape}")
     if rank is None:
-        pair, every = raw.FloorMod(axes, raw.Rank(x)), raw.Range(0, raw.Rank(x), 1)
-        is_other = raw.All(raw.NotEqual(raw.ExpandDims(every, 1), pair), 1)
-        others = raw.GatherNd(every, raw.Where(is_other))
-        order = raw.ConcatV2([others, pair], 0)
+        pair = raw.FloorMod(axes, raw.Rank(x))
+        order = raw.ConcatV2([other_axes(x, pair), pair], 0)
     else:
         last = [axis % rank for axis in axes]
         order = [axis for axis in range(rank) if axis not in last] + last

@@ -5,6 +5,7 @@ from __future__ import annotations
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
+from tensorflow.python.ops.precision import convert_and_cast, to_dtype, widen_half
 from tensorflow.python.ops.reduction_ops import reduce_mean, reduce_prod, reduce_sum
 
 
@@ -21,14 +22,6 @@ def bias_add(
     raise ValueError(f"data_format must look like 'N...C' or 'NC...', but is {data_format!r}")
 
 
-def _cast(x: Tensor, dtype: dtypes.DType) -> Tensor:
-    return x if x.dtype == dtype else raw.Cast(x, dtype)
-
-
-def _widen(x: Tensor) -> Tensor:
-    return raw.Cast(x, dtypes.float32) if x.dtype in (dtypes.float16, dtypes.bfloat16) else x
-
-
 def moments(
     x: TensorLike,
     axes: TensorLike,
@@ -42,12 +35,12 @@ def moments(
     no effect.
     """
     x = convert_to_tensor(x)
-    wide = _widen(x)
+    wide = widen_half(x)
     mean = reduce_mean(wide, axes, keepdims=True)
     variance = reduce_mean(raw.SquaredDifference(wide, mean), axes, keepdims, name)
     if not keepdims:
         mean = reduce_sum(mean, axes)
-    return _cast(mean, x.dtype), _cast(variance, x.dtype)
+    return to_dtype(mean, x.dtype), to_dtype(variance, x.dtype)
 
 
 def weighted_moments(
@@ -59,15 +52,15 @@ def weighted_moments(
 ) -> tuple[Tensor, Tensor]:
     """`moments` with each element counted as often as its weight. Both are 0 if no weight is."""
     x = convert_to_tensor(x)
-    wide = _widen(x)
-    weights = _cast(convert_to_tensor(frequency_weights, dtype_hint=wide.dtype), wide.dtype)
+    wide = widen_half(x)
+    weights = convert_and_cast(frequency_weights, wide.dtype)
     total = reduce_sum(weights + raw.ZerosLike(wide), axes, keepdims=True)
     mean = raw.DivNoNan(reduce_sum(weights * wide, axes, keepdims=True), total)
     squares = reduce_sum(weights * raw.SquaredDifference(wide, mean), axes, keepdims=True)
     variance = raw.DivNoNan(squares, total, name=name)
     if not keepdims:
         mean, variance = reduce_sum(mean, axes), reduce_sum(variance, axes)
-    return _cast(mean, x.dtype), _cast(variance, x.dtype)
+    return to_dtype(mean, x.dtype), to_dtype(variance, x.dtype)
 
 
 def sufficient_statistics(
@@ -117,8 +110,8 @@ def batch_normalization(
     if scale is not None:
         slope = slope * scale
     # Subtracting first keeps the digits that x * slope - mean * slope would cancel.
-    result = raw.Mul(_cast(x, slope.dtype) - mean, slope, name=name)
-    return _cast(result if offset is None else result + offset, x.dtype)
+    result = raw.Mul(to_dtype(x, slope.dtype) - mean, slope, name=name)
+    return to_dtype(result if offset is None else result + offset, x.dtype)
 
 
 def fused_batch_norm(

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from tensorflow.python.framework import raw
-from tensorflow.python.framework.conversion import convert_to_tensor
+from typing import Any
+
+from tensorflow.python.framework import dtypes, errors, raw
+from tensorflow.python.framework.conversion import convert_to_tensor, get_static_value
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 
 
@@ -45,3 +47,25 @@ def reverse_sequence(
 def roll(input: TensorLike, shift: TensorLike, axis: TensorLike, name: str | None = None) -> Tensor:
     """Moves the elements `shift` places up `axis`, wrapping around. Both may be vectors."""
     return raw.Roll(input, shift, axis, name=name)
+
+
+def axis_to_end(x: Tensor, axis: Any) -> Any:
+    """The permutation that moves `axis` to the end, or None if it is there already."""
+    known = axis if type(axis) is int else get_static_value(convert_to_tensor(axis))
+    rank = x.ndim
+    if known is None or rank is None:
+        if known == -1:
+            return None
+        count = raw.Rank(x)
+        # Unlike a remainder, Gather refuses an axis that is out of range.
+        axes = raw.Range(0, count, 1)
+        axis = raw.Cast(axis, dtypes.int32)
+        axis = raw.GatherV2(axes, raw.SelectV2(axis < 0, axis + count, axis), 0)
+        return raw.ConcatV2([axes[:axis], axes[axis + 1 :], raw.ExpandDims(axis, 0)], 0)
+    if not -rank <= known < rank:
+        raise errors.InvalidArgumentError(
+            None, None, f"axis must be in [{-rank}, {rank}) for shape {x.shape}, but is {known}"
+        )
+    order = list(range(rank))
+    order.append(order.pop(known))
+    return None if order[-1] == rank - 1 else order

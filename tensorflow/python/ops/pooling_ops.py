@@ -9,9 +9,7 @@ from tensorflow.python.framework import raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.ops import window_arguments
-
-Sizes = int | Sequence[int] | None
-Padding = str | Sequence[Sequence[int]]
+from tensorflow.python.ops.window_arguments import Padding, Sizes
 
 
 def _pool(
@@ -40,16 +38,9 @@ def _pool(
         return op(images, sizes, steps, padding, data_format, name=name)
 
     if spatial_rank == 1:
-        if data_format not in (None, "NWC", "NCW", "NHWC", "NCHW"):
-            raise ValueError(f"data_format must be 'NWC' or 'NCW', but is {data_format!r}")
-        # A sequence is an image of height 1.
-        data_format = window_arguments.format_name(2, channels_first)
-        height = 2 if channels_first else 1
+        data_format = window_arguments.add_height(data_format, amounts, sizes, steps)
+        height = window_arguments.height_axis(data_format)
         images = raw.ExpandDims(images, height)
-        sizes.insert(height, 1)
-        steps.insert(height, 1)
-        if amounts:
-            amounts[2 * height : 2 * height] = 0, 0
     if is_max:
         pooled = raw.MaxPool(images, sizes, steps, padding, amounts, data_format, name=name)
     else:

@@ -7,6 +7,7 @@ from typing import Any
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
+from tensorflow.python.ops.precision import to_dtype
 
 _PRECEDENCE = {
     dtype: position
@@ -20,8 +21,7 @@ def _as_dtype(value: TensorLike, dtype: dtypes.DType) -> Tensor:
     """Casts a tensor or an array, and converts a Python number without rounding it twice."""
     if not hasattr(value, "dtype"):
         return convert_to_tensor(value, dtype)
-    tensor = convert_to_tensor(value)
-    return tensor if tensor.dtype == dtype else raw.Cast(tensor, DstT=dtype)
+    return to_dtype(convert_to_tensor(value), dtype)
 
 
 def range(

@@ -11,7 +11,7 @@ from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.ops.cast_ops import cast
-from tensorflow.python.ops.statistics_ops import widen_half
+from tensorflow.python.ops.precision import widen_half
 
 
 def segment_sum(data: TensorLike, segment_ids: TensorLike, name: str | None = None) -> Tensor:

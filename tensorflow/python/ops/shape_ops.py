@@ -87,6 +87,17 @@ def broadcast_static_shape(shape_x: Any, shape_y: Any) -> TensorShape:
     return TensorShape(sizes)
 
 
+def size_along(x: Tensor, axis: Any) -> Any:
+    """Returns the size of an axis as an int if it is known, and otherwise as a tensor."""
+    known = x.shape[axis] if isinstance(axis, int) else None
+    return raw.Shape(x)[axis] if known is None else known
+
+
+def other_axes(x: Tensor, axes: TensorLike) -> Tensor:
+    """Returns, in order, the axes of `x` that are not among the non-negative int32 `axes`."""
+    return raw.ListDiff(raw.Range(0, raw.Rank(x), 1), axes)[0]
+
+
 def replace_axes(tensor: Tensor, begin: Any, end: Any, sizes: Sequence[TensorLike]) -> Tensor:
     """Returns the int64 shape of `tensor`, with `sizes` in place of the axes [begin, end)."""
     whole = shape(tensor, dtypes.int64)

@@ -9,6 +9,7 @@ from tensorflow.python.framework.conversion import convert_to_tensor, get_static
 from tensorflow.python.framework.dtypes import DType
 from tensorflow.python.framework.errors import InvalidArgumentError
 from tensorflow.python.framework.tensor import Tensor, TensorLike
+from tensorflow.python.ops.shape_ops import size_along
 
 
 def top_k(
@@ -67,9 +68,7 @@ def _sort(
     values = convert_to_tensor(values)
     swap = _swap_with_last(values, axis)
     rows = values if swap is None else raw.Transpose(values, swap)
-    length = rows.shape[-1] if rows.ndim else None
-    if length is None:
-        length = raw.Shape(rows)[-1]
+    length = size_along(rows, -1)
     if direction == "DESCENDING":
         result = raw.TopKV2(rows, length)[give_indices]
     else:

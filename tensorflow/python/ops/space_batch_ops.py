@@ -8,6 +8,7 @@ from typing import Any
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor, get_static_value
 from tensorflow.python.framework.tensor import Tensor, TensorLike
+from tensorflow.python.ops.shape_ops import size_along
 from tensorflow.python.ops.window_arguments import is_channels_first
 
 
@@ -81,7 +82,7 @@ def with_space_to_batch(
         raise ValueError(f"dilation_rate must be positive, but is {known}")
     if known is not None and known.max() == 1:
         return op(x, count, padding)
-    sizes = [raw.Shape(x)[axis] if x.shape[axis] is None else x.shape[axis] for axis in axes]
+    sizes = [size_along(x, axis) for axis in axes]
     margins = required_space_to_batch_paddings(
         sizes, rates, _base_paddings(padding, rates, filter_shape, axes)
     )

@@ -7,12 +7,8 @@ from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.dtypes import DType
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.ops.cast_ops import cast
+from tensorflow.python.ops.precision import widen_half
 from tensorflow.python.ops.reduction_ops import reduce_max, reduce_mean, reduce_sum
-
-
-def widen_half(x: Tensor) -> Tensor:
-    """Casts the half types, which are too narrow for intermediate results, to float32."""
-    return cast(x, dtypes.float32) if x.dtype.is_floating and x.dtype.size == 2 else x
 
 
 def _squared_magnitude(x: Tensor) -> Tensor:

@@ -10,6 +10,7 @@ import numpy as np
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_matching, get_static_value
 from tensorflow.python.framework.tensor import Tensor, TensorLike
+from tensorflow.python.ops.shape_ops import other_axes
 
 _LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
@@ -57,8 +58,7 @@ def _as_matrix(x: Tensor, axes: list[int] | Tensor) -> tuple[Tensor, Tensor]:
     rank, shape = raw.Rank(x), raw.Shape(x)
     summed = raw.Cast(np.array(axes, np.int32) if isinstance(axes, list) else axes, dtypes.int32)
     summed = raw.SelectV2(summed < 0, summed + rank, summed)
-    is_free = raw.All(raw.NotEqual(raw.ExpandDims(raw.Range(0, rank, 1), 1), summed), 1)
-    free = raw.Cast(raw.Reshape(raw.Where(is_free), [-1]), dtypes.int32)
+    free = other_axes(x, summed)
     free_sizes = raw.GatherV2(shape, free, 0)
     sizes = [raw.Prod(free_sizes, 0), raw.Prod(raw.GatherV2(shape, summed, 0), 0)]
     moved = raw.Transpose(x, raw.ConcatV2([free, summed], 0))

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
-_CHANNELS_LAST = {1: "NWC", 2: "NHWC", 3: "NDHWC"}
-_CHANNELS_FIRST = {1: "NCW", 2: "NCHW", 3: "NCDHW"}
+Sizes = int | Sequence[int] | None
+Padding = str | Sequence[Sequence[int]]
 
 
 def is_channels_first(data_format: str | None) -> bool:
     """Whether the channels come right after the batch. By default they come last."""
     return data_format is not None and data_format.startswith("NC")
-
-
-def format_name(spatial_rank: int, channels_first: bool) -> str:
-    """The data format, such as "NHWC", of images with `spatial_rank` spatial axes."""
-    return (_CHANNELS_FIRST if channels_first else _CHANNELS_LAST)[spatial_rank]
 
 
 def per_axis(value: Any, spatial_rank: int, channels_first: bool, name: str) -> list[int]:
@@ -56,3 +52,20 @@ def padding_attributes(padding: Any, spatial_rank: int) -> tuple[str, list[int]]
             f"but is {padding}"
         )
     return "EXPLICIT", [amount for pair in padding for amount in pair]
+
+
+def height_axis(data_format: str | None) -> int:
+    """Where a sequence gets the axis that makes it an image of height 1."""
+    return 2 if is_channels_first(data_format) else 1
+
+
+def add_height(data_format: str | None, amounts: list[int], *per_axis_lists: list[int]) -> str:
+    """Extends a sequence's attributes in place to those of an image, whose format it returns."""
+    if data_format not in (None, "NWC", "NCW", "NHWC", "NCHW"):
+        raise ValueError(f"data_format must be 'NWC' or 'NCW', but is {data_format!r}")
+    height = height_axis(data_format)
+    for numbers in per_axis_lists:
+        numbers.insert(height, 1)
+    if amounts:
+        amounts[2 * height : 2 * height] = 0, 0
+    return "NCHW" if height == 2 else "NHWC"

@@ -46,7 +46,7 @@ def _inline_source(source: Any, message_type: str) -> bytes:
         return source
     if source in (b"", b"local://"):
         return _local_source(message_type)
-    from tensorflow.io.gfile import GFile
+    from tensorflow.python.files.open_file import GFile
 
     with GFile(source, "rb") as file:
         return _INLINE + file.read()

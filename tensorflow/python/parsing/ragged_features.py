@@ -7,9 +7,10 @@ from typing import Any
 
 from tensorflow.python.framework import raw
 from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.ops.precision import to_dtype
 from tensorflow.python.parsing.features import RaggedFeature
 from tensorflow.python.ragged.ragged_tensor import RaggedTensor
-from tensorflow.python.ragged.row_partition import as_dtype, check
+from tensorflow.python.ragged.sizes import check
 
 
 def _divide_evenly(rows: RaggedTensor, length: int, validate: bool) -> RaggedTensor:
@@ -24,7 +25,7 @@ def _divide_evenly(rows: RaggedTensor, length: int, validate: bool) -> RaggedTen
 
 def _divide(rows: RaggedTensor, partition: Any, given: Any, validate: bool) -> RaggedTensor:
     """Divides each of `rows` as the same row of `given` says, which counts from its own start."""
-    numbers, owners = as_dtype(given.values, rows.row_splits.dtype), given.value_rowids()
+    numbers, owners = to_dtype(given.values, rows.row_splits.dtype), given.value_rowids()
     counts, values = given.row_lengths(), rows.values
 
     def shifted(starts: Tensor) -> Tensor:

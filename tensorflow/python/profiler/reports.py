@@ -73,7 +73,8 @@ def op_table(spans: Sequence[Span], dropped: int) -> str:
 
 def save(logdir: str, spans: Sequence[Span], dropped: int) -> None:
     """Writes both files to a new folder, where TensorBoard looks for profiles."""
-    from tensorflow.io import gfile
+    from tensorflow.python.files import gfile
+    from tensorflow.python.files.open_file import GFile
 
     folder = first_choice = f"{logdir}/plugins/profile/{time.strftime('%Y_%m_%d_%H_%M_%S')}"
     attempt = 1
@@ -82,5 +83,5 @@ def save(logdir: str, spans: Sequence[Span], dropped: int) -> None:
         folder = f"{first_choice}_{attempt}"
     gfile.makedirs(folder)
     for suffix, render in (("trace.json", timeline), ("ops.txt", op_table)):
-        with gfile.GFile(f"{folder}/{os.uname().nodename}.{suffix}", "w") as file:
+        with GFile(f"{folder}/{os.uname().nodename}.{suffix}", "w") as file:
             file.write(render(spans, dropped))

@@ -11,9 +11,11 @@ from typing import Any
 
 from tensorflow.python.framework import raw
 from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.ops.precision import to_dtype
 from tensorflow.python.ragged import levels
 from tensorflow.python.ragged.ragged_tensor import RaggedTensor
-from tensorflow.python.ragged.row_partition import RowPartition, as_dtype, check
+from tensorflow.python.ragged.row_partition import RowPartition
+from tensorflow.python.ragged.sizes import check
 
 
 class _Operand:
@@ -46,7 +48,7 @@ class _Operand:
         if own.static_uniform_row_length == 1:
             self.sources = starts
             return
-        step = as_dtype(raw.NotEqual(own.uniform_row_length(), 1), own.dtype) if may_repeat else 1
+        step = to_dtype(raw.NotEqual(own.uniform_row_length(), 1), own.dtype) if may_repeat else 1
         self.sources = starts + target.offsets_in_rows() * step
 
 

@@ -8,14 +8,15 @@ from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.tensor_shape import TensorShape
+from tensorflow.python.ops.precision import convert_and_cast, to_dtype
 from tensorflow.python.ragged import levels
 from tensorflow.python.ragged.ragged_tensor import RaggedTensor
-from tensorflow.python.ragged.row_partition import as_dtype, check, count_to, leading_size
+from tensorflow.python.ragged.sizes import check, count_to, leading_size
 
 
 def _cut_rows(tensor: Tensor, lengths: Any, dtype: dtypes.DType) -> RaggedTensor:
     (whole,), values = levels.unpack(tensor, 1, dtype)
-    lengths = as_dtype(convert_to_tensor(lengths, dtype_hint=dtype), dtype)
+    lengths = convert_and_cast(lengths, dtype)
     lengths.shape.assert_is_compatible_with(tensor.shape[:1])
     lengths = raw.Maximum(raw.Minimum(lengths, whole.uniform_row_length()), 0)
     partition, kept = levels.spans(whole.row_starts(), lengths)
@@ -27,7 +28,7 @@ def _unpadded_lengths(tensor: Tensor, padding: Any, dtype: dtypes.DType) -> Tens
     if padding.ndim is not None and tensor.ndim is not None:
         padding.shape.assert_is_compatible_with(tensor.shape[2:])
     is_value = raw.Any(raw.NotEqual(tensor, padding), raw.Range(2, raw.Rank(tensor), 1))
-    ends = as_dtype(is_value, dtype) * (count_to(leading_size(tensor, dtype, 1)) + 1)
+    ends = to_dtype(is_value, dtype) * (count_to(leading_size(tensor, dtype, 1)) + 1)
     return raw.Max(ends, 1)
 
 
@@ -64,7 +65,7 @@ def _size_argument(shape: Any, own: TensorShape) -> Any:
         return shape
     if isinstance(shape, (list, tuple)) and any(isinstance(size, Tensor) for size in shape):
         sizes = [convert_to_tensor(-1 if size is None else size) for size in shape]
-        return raw.Pack([as_dtype(size, dtypes.int64) for size in sizes])
+        return raw.Pack([to_dtype(size, dtypes.int64) for size in sizes])
     if isinstance(shape, (list, tuple)):
         shape = [None if size == -1 else size for size in shape]
     wanted = TensorShape(shape)
@@ -92,7 +93,7 @@ def to_tensor(ragged: RaggedTensor, default_value: Any, shape: Any, name: str | 
 
 def to_sparse(ragged: RaggedTensor, name: str | None) -> Any:
     """See `RaggedTensor.to_sparse`."""
-    from tensorflow import SparseTensor
+    from tensorflow.python.sparse.sparse_tensor import SparseTensor
 
     splits = list(ragged.nested_row_splits)
     return SparseTensor(*raw.RaggedTensorToSparse(splits, ragged.flat_values, name=name))
@@ -100,15 +101,15 @@ def to_sparse(ragged: RaggedTensor, name: str | None) -> Any:
 
 def from_sparse(sparse: Any, dtype: Any) -> RaggedTensor:
     """See `RaggedTensor.from_sparse`."""
-    from tensorflow import SparseTensor
+    from tensorflow.python.sparse.sparse_tensor import SparseTensor
 
     if not isinstance(sparse, SparseTensor):
         raise TypeError(f"`st_input` must be a SparseTensor, but is a {type(sparse).__name__}.")
     if sparse.shape.rank not in (None, 2):
         raise ValueError(f"rank(st_input) must be 2, but its shape is {sparse.shape}.")
     check(raw.Equal(raw.Size(sparse.dense_shape), 2), "rank(st_input) must be 2.")
-    rows, count = as_dtype(sparse.indices[:, 0], dtype), as_dtype(sparse.dense_shape[0], dtype)
+    rows, count = to_dtype(sparse.indices[:, 0], dtype), to_dtype(sparse.dense_shape[0], dtype)
     result = RaggedTensor.from_value_rowids(sparse.values, rows, count)
-    columns = as_dtype(result._row_partition.offsets_in_rows(), dtypes.int64)
+    columns = to_dtype(result._row_partition.offsets_in_rows(), dtypes.int64)
     check(raw.Equal(sparse.indices[:, 1], columns), "SparseTensor is not right-ragged.")
     return result

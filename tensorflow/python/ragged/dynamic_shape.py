@@ -13,10 +13,12 @@ from tensorflow.python.framework.tensor_shape import TensorShape
 from tensorflow.python.framework.tensor_spec import TensorSpec
 from tensorflow.python.framework.type_spec import TypeSpec
 from tensorflow.python.ops import fill_ops
+from tensorflow.python.ops.precision import to_dtype
 from tensorflow.python.ragged import levels
 from tensorflow.python.ragged.broadcasting import broadcast
 from tensorflow.python.ragged.ragged_tensor import RaggedTensor, enable_dispatch
-from tensorflow.python.ragged.row_partition import RowPartition, as_dtype, check
+from tensorflow.python.ragged.row_partition import RowPartition
+from tensorflow.python.ragged.sizes import check
 
 
 class DynamicRaggedShapeSpec(TypeSpec):
@@ -67,7 +69,7 @@ class DynamicRaggedShape(CompositeTensor):
         inner.shape.assert_has_rank(1)
         dtype = dtype or (hint if row_partitions else inner.dtype)
         self._row_partitions = tuple(each.with_dtype(dtype) for each in row_partitions)
-        self._inner_shape = as_dtype(inner, dtype)
+        self._inner_shape = to_dtype(inner, dtype)
         known = get_static_value(inner, partial=True)
         sizes = inner.shape[0] and [None] * inner.shape[0] if known is None else known.tolist()
         self._static_inner_shape = TensorShape(sizes).merge_with(static_inner_shape)

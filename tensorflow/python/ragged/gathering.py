@@ -7,16 +7,18 @@ from typing import Any
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.ops import gather_ops, sort_ops
+from tensorflow.python.ops.precision import to_dtype
 from tensorflow.python.ragged import levels
 from tensorflow.python.ragged.ragged_tensor import RaggedTensor
-from tensorflow.python.ragged.row_partition import RowPartition, as_dtype, check, count_to
+from tensorflow.python.ragged.row_partition import RowPartition
+from tensorflow.python.ragged.sizes import check, count_to
 
 
 def _item_numbers(partition: RowPartition, rows: Tensor, offsets: Tensor) -> Tensor:
     """Where among the values the items at `offsets` within `rows` are."""
     if not offsets.dtype.is_integer:
         raise TypeError(f"Indices must be integers, but have dtype {offsets.dtype.name}.")
-    offsets = as_dtype(offsets, dtypes.int64)
+    offsets = to_dtype(offsets, dtypes.int64)
     partition = partition.with_dtype(dtypes.int64)
     lengths = levels.take(partition.row_lengths(), rows)
     check((offsets >= 0) & (offsets < lengths), "An index is out of range for its row.")
@@ -112,7 +114,7 @@ def boolean_mask(data: Any, mask: Any, name: str | None = None) -> Any:
     if not partitions:
         return kept
     splits = [each.row_splits() for each in partitions]
-    kept_before = levels.of_lengths(as_dtype(mask, splits[-1].dtype)).row_splits()
+    kept_before = levels.of_lengths(to_dtype(mask, splits[-1].dtype)).row_splits()
     splits[-1] = levels.take(kept_before, splits[-1])
     return RaggedTensor.from_nested_row_splits(kept, splits, validate=False)
 
@@ -128,7 +130,7 @@ def stack_dynamic_partitions(
     message = "The shape of partitions must be a prefix of that of the data."
     data, ids = levels.as_one_row(data), levels.as_one_row(ids)
     _, values, ids = levels.unpack_alike(data, ids, levels.rank_of(ids) - 1, message)
-    ids, count = as_dtype(ids, dtype), as_dtype(levels.convert(num_partitions), dtype)
+    ids, count = to_dtype(ids, dtype), to_dtype(levels.convert(num_partitions), dtype)
     check((ids >= 0) & (ids < count), "partitions must be in [0, num_partitions).")
     order = sort_ops.argsort(ids, stable=True)
     rows = RowPartition.from_value_rowids(levels.take(ids, order), count, validate=False)

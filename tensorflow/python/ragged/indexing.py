@@ -7,9 +7,11 @@ from typing import Any
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.ops.precision import to_dtype
 from tensorflow.python.ragged import levels
 from tensorflow.python.ragged.ragged_tensor import RaggedTensor
-from tensorflow.python.ragged.row_partition import RowPartition, as_dtype, check, static_int
+from tensorflow.python.ragged.row_partition import RowPartition
+from tensorflow.python.ragged.sizes import check, static_int
 
 _ALL = slice(None)
 
@@ -19,7 +21,7 @@ def _index(key: Any, dtype: dtypes.DType) -> Tensor:
     if not index.dtype.is_integer:
         raise TypeError(f"Indices and slice offsets must be integers, but one is {key!r}.")
     index.shape.assert_has_rank(0)
-    return as_dtype(index, dtype)
+    return to_dtype(index, dtype)
 
 
 def _is_all(key: slice) -> bool:
@@ -45,7 +47,7 @@ def _bounds(key: slice, lengths: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """What `key.indices` gives for each of the lengths."""
     step = _index(1 if key.step is None else key.step, lengths.dtype)
     backward = step < 0
-    lowest = -as_dtype(backward, lengths.dtype)
+    lowest = -to_dtype(backward, lengths.dtype)
     highest = lengths + lowest
 
     def resolve(bound: Any, default: Tensor) -> Tensor:

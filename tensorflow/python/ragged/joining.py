@@ -10,7 +10,8 @@ from tensorflow.python.framework.conversion import is_tensor
 from tensorflow.python.framework.tensor_shape import TensorShape, unknown_shape
 from tensorflow.python.ragged import levels
 from tensorflow.python.ragged.ragged_tensor import RaggedTensor, nrows
-from tensorflow.python.ragged.row_partition import RowPartition, check, count_to
+from tensorflow.python.ragged.row_partition import RowPartition
+from tensorflow.python.ragged.sizes import check, count_to
 
 
 def _end_to_end(parts: list[Any]) -> Any:

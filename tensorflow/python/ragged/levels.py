@@ -6,11 +6,15 @@ import operator
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor, get_static_value
 from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.ops.precision import convert_and_cast, to_dtype
 from tensorflow.python.ragged.ragged_tensor import RaggedTensor, nrows
-from tensorflow.python.ragged.row_partition import RowPartition, as_dtype, check, leading_size
+from tensorflow.python.ragged.row_partition import RowPartition
+from tensorflow.python.ragged.sizes import check, leading_size
 
 
 def convert(value: Any, dtype: Any = None, dtype_hint: Any = None) -> Any:
@@ -61,9 +65,17 @@ def positive_axis(axis: Any, rank: int | None, name: str = "axis") -> int:
     return axis % rank
 
 
+def sorted_axes(axis: Any, rank: int | None) -> list[int]:
+    """The distinct axes that an int or a list names, counted from the front."""
+    known = get_static_value(axis)
+    if known is None:
+        raise ValueError("With ragged tensors, axis must be known while tracing.")
+    return sorted({positive_axis(each, rank) for each in np.ravel(known).tolist()})
+
+
 def uniform(length: Any, count: Tensor) -> RowPartition:
     """`count` rows of one length."""
-    length = as_dtype(convert_to_tensor(length, dtype_hint=count.dtype), count.dtype)
+    length = convert_and_cast(length, count.dtype)
     return RowPartition.from_uniform_row_length(length, nrows=count, validate=False)
 
 
@@ -139,10 +151,10 @@ def require_same_partitions(
     """Fails unless two stacks of partitions cut their values alike."""
     for a, b in zip(first, second):
         if a.row_splits() is not b.row_splits():
-            splits = as_dtype(b.row_splits(), a.dtype)
+            splits = to_dtype(b.row_splits(), a.dtype)
             if not splits.shape.is_compatible_with(a.row_splits().shape):
                 raise ValueError(f"{message} They have {a.static_nrows} and {b.static_nrows} rows.")
-            check(raw.Equal(a.nrows(), as_dtype(b.nrows(), a.dtype)), message)
+            check(raw.Equal(a.nrows(), to_dtype(b.nrows(), a.dtype)), message)
             check(raw.Equal(a.row_splits(), splits), message)
 
 

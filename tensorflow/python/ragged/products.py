@@ -9,7 +9,7 @@ from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.ops import matmul_ops
 from tensorflow.python.ragged import levels
 from tensorflow.python.ragged.ragged_tensor import RaggedTensor
-from tensorflow.python.ragged.row_partition import check
+from tensorflow.python.ragged.sizes import check
 
 
 def _padded(batch: Any, transposes: bool, dtype: Any) -> tuple[Tensor, Tensor, Tensor]:

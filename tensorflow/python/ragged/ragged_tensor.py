@@ -13,8 +13,10 @@ from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import EagerTensor, Tensor
 from tensorflow.python.framework.tensor_shape import TensorShape, as_shape
+from tensorflow.python.ops.precision import to_dtype
 from tensorflow.python.ragged.operators import RaggedOperand
-from tensorflow.python.ragged.row_partition import RowPartition, as_dtype, check, leading_size
+from tensorflow.python.ragged.row_partition import RowPartition
+from tensorflow.python.ragged.sizes import check, leading_size
 
 
 @functools.cache
@@ -313,7 +315,7 @@ class RaggedTensor(RaggedOperand):
 
     def nrows(self, out_type: Any = None, name: str | None = None) -> Tensor:
         """The number of rows."""
-        return as_dtype(self._row_partition.nrows(), out_type or self._row_partition.dtype)
+        return to_dtype(self._row_partition.nrows(), out_type or self._row_partition.dtype)
 
     def row_starts(self, name: str | None = None) -> Tensor:
         """Where in `values` each row begins."""
@@ -348,7 +350,7 @@ class RaggedTensor(RaggedOperand):
                 length = raw.Maximum(raw.Max(partition.row_lengths(), 0), 0)
             sizes.append(length)
         inner = raw.Shape(self.flat_values, sizes[0].dtype)[1:]
-        shape = as_dtype(raw.ConcatV2([raw.Pack(sizes), inner], 0), out_type or inner.dtype)
+        shape = to_dtype(raw.ConcatV2([raw.Pack(sizes), inner], 0), out_type or inner.dtype)
         return shape if axis is None else raw.GatherV2(shape, axis, 0)
 
     def with_values(self, new_values: Any) -> RaggedTensor:

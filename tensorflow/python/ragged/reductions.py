@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from tensorflow.python.control_flow.loops import while_loop
 from tensorflow.python.framework import dtypes, raw
-from tensorflow.python.framework.conversion import get_static_value
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.ops import bin_ops, statistics_ops
+from tensorflow.python.ops.precision import to_dtype, widen_half
 from tensorflow.python.ragged import levels
 from tensorflow.python.ragged.ragged_tensor import RaggedTensor
 from tensorflow.python.ragged.reshaping import expand_dims
-from tensorflow.python.ragged.row_partition import as_dtype, count_to
+from tensorflow.python.ragged.sizes import count_to
 
 Function = Callable[..., Any]
 
@@ -50,13 +48,6 @@ def _along_axis(x: Any, axis: int, dense_reduce: Function, segment_reduce: Funct
     return aggregate_segments(x.values, columns, longest, segment_reduce)
 
 
-def _listed_axes(axis: Any, rank: int | None) -> list[int]:
-    known = get_static_value(axis)
-    if known is None:
-        raise ValueError("With ragged tensors, axis must be known while tracing.")
-    return sorted({levels.positive_axis(each, rank) for each in np.ravel(known).tolist()})
-
-
 def aggregate(
     x: RaggedTensor, axis: Any, keepdims: bool, dense_reduce: Function, segment_reduce: Function
 ) -> Any:
@@ -67,7 +58,7 @@ def aggregate(
     if axis is None:
         result = dense_reduce(x.flat_values, None, False)
         return raw.Reshape(result, [1] * levels.rank_of(x)) if keepdims else result
-    for each in reversed(_listed_axes(axis, x.shape.rank)):
+    for each in reversed(levels.sorted_axes(axis, x.shape.rank)):
         x = _along_axis(x, each, dense_reduce, segment_reduce)
         x = expand_dims(x, each) if keepdims else x
     return x
@@ -102,7 +93,7 @@ def segment_reduction(reduce: Function) -> Function:
 
 def segment_any(values: Tensor, ids: Tensor, count: Tensor) -> Tensor:
     """Whether any value of each segment is true."""
-    return raw.UnsortedSegmentMax(as_dtype(values, dtypes.int32), ids, count) > 0
+    return raw.UnsortedSegmentMax(to_dtype(values, dtypes.int32), ids, count) > 0
 
 
 def segment_all(values: Tensor, ids: Tensor, count: Tensor) -> Tensor:
@@ -122,12 +113,12 @@ def _quotient(x: Any, total_of: Function, scale: Function = lambda count: count)
     dtype = _inexact(x.dtype)
     if x.dtype.is_integer:
         # The sum may not fit the integers.
-        x = _map(lambda flat: as_dtype(flat, dtypes.float64), x)
-    wide = _map(statistics_ops.widen_half, x)
-    counts = total_of(_map(lambda flat: raw.OnesLike(as_dtype(flat, dtypes.int64)), x))
+        x = _map(lambda flat: to_dtype(flat, dtypes.float64), x)
+    wide = _map(widen_half, x)
+    counts = total_of(_map(lambda flat: raw.OnesLike(to_dtype(flat, dtypes.int64)), x))
 
     def divide(total: Any, count: Tensor) -> Tensor:
-        return as_dtype(total / scale(as_dtype(count, total.dtype)), dtype)
+        return to_dtype(total / scale(to_dtype(count, total.dtype)), dtype)
 
     return _map(divide, total_of(wide), counts)
 
@@ -190,15 +181,15 @@ def reduce_variance(
     x, dtype = input_tensor, _inexact(input_tensor.dtype)
     if dtype.is_complex:
         raise ValueError(f"The variance of a ragged tensor needs real values, not {dtype.name}.")
-    flat = as_dtype(x.flat_values, dtypes.float64)
+    flat = to_dtype(x.flat_values, dtypes.float64)
     if axis is None:
         reduce = statistics_ops.reduce_variance
-        return as_dtype(aggregate(x.with_flat_values(flat), None, keepdims, reduce, reduce), dtype)
+        return to_dtype(aggregate(x.with_flat_values(flat), None, keepdims, reduce, reduce), dtype)
     moments = x.with_flat_values(raw.Pack([raw.OnesLike(flat), flat, raw.ZerosLike(flat)], -1))
     pooled = aggregate(
-        moments, _listed_axes(axis, x.shape.rank), keepdims, _pool_axis, _pool_segments
+        moments, levels.sorted_axes(axis, x.shape.rank), keepdims, _pool_axis, _pool_segments
     )
-    return _map(lambda each: as_dtype(each[..., 2] / each[..., 0], dtype), pooled)
+    return _map(lambda each: to_dtype(each[..., 2] / each[..., 0], dtype), pooled)
 
 
 def reduce_std(
@@ -211,7 +202,7 @@ def reduce_std(
 def _shifted(logits: Any, axis: Any) -> tuple[Any, Any]:
     """The logits less their maximum along `axis`, and the sum of their exponentials."""
     axis = -1 if axis is None else axis
-    logits = _map(statistics_ops.widen_half, logits)
+    logits = _map(widen_half, logits)
     highest = aggregate(logits, axis, True, raw.Max, raw.UnsortedSegmentMax)
     shifted = logits - _map(raw.StopGradient, highest)
     return shifted, aggregate(_map(raw.Exp, shifted), axis, True, _sum, raw.UnsortedSegmentSum)
@@ -220,13 +211,13 @@ def _shifted(logits: Any, axis: Any) -> tuple[Any, Any]:
 def softmax(logits: Any, axis: Any = None, name: Any = None) -> Any:
     """Normalizes the exponentials within each row."""
     shifted, total = _shifted(logits, axis)
-    return _map(lambda x: as_dtype(x, logits.dtype), _map(raw.Exp, shifted) / total)
+    return _map(lambda x: to_dtype(x, logits.dtype), _map(raw.Exp, shifted) / total)
 
 
 def log_softmax(logits: Any, axis: Any = None, name: Any = None) -> Any:
     """The logarithm of `softmax`."""
     shifted, total = _shifted(logits, axis)
-    return _map(lambda x: as_dtype(x, logits.dtype), shifted - _map(raw.Log, total))
+    return _map(lambda x: to_dtype(x, logits.dtype), shifted - _map(raw.Log, total))
 
 
 def _scan_rows(rows: RaggedTensor, exclusive: bool, reverse: bool) -> Tensor:
@@ -286,8 +277,8 @@ def bincount(
         return counts
     arr.shape.assert_has_rank(2)
     return raw.RaggedBincount(
-        as_dtype(arr.row_splits, dtypes.int64),
-        as_dtype(flat, dtypes.int64),
+        to_dtype(arr.row_splits, dtypes.int64),
+        to_dtype(flat, dtypes.int64),
         raw.Size(counts, dtypes.int64),
         counts[:0] if weights is None else weights,
         binary_output,

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor, get_static_value
 from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.ops.precision import convert_and_cast, to_dtype
 from tensorflow.python.ragged import levels
 from tensorflow.python.ragged.ragged_tensor import RaggedTensor
-from tensorflow.python.ragged.row_partition import as_dtype, check
+from tensorflow.python.ragged.sizes import check
 
 
 def size(input: Any, out_type: Any = None, name: str | None = None) -> Tensor:
@@ -47,17 +46,16 @@ def _squeeze_axis(value: Any, axis: int) -> Any:
 
 
 def _static_axes(axis: Any, value: RaggedTensor) -> list[int]:
-    known = get_static_value(axis)
-    if known is None:
+    if get_static_value(axis) is None:
         raise TypeError(f"With a RaggedTensor, axis must be a list of ints, but is {axis!r}.")
-    return [levels.positive_axis(each, value.shape.rank) for each in np.ravel(known).tolist()]
+    return levels.sorted_axes(axis, value.shape.rank)
 
 
 def squeeze(input: Any, axis: Any = None, name: str | None = None) -> Any:
     """Removes the given axes, along which every row must have size 1."""
     if axis is None:
         raise ValueError("Ragged.squeeze must have an axis argument.")
-    for each in sorted(set(_static_axes(axis, input)), reverse=True):
+    for each in reversed(_static_axes(axis, input)):
         input = _squeeze_axis(input, each)
     return input
 
@@ -72,7 +70,7 @@ def reverse(tensor: Any, axis: Any, name: str | None = None) -> Any:
 def tile(input: Any, multiples: Any, name: str | None = None) -> Any:
     """Repeats the contents of each row `multiples[axis]` times."""
     dtype, depth = levels.splits_dtype(input), input.ragged_rank
-    multiples = as_dtype(convert_to_tensor(multiples, dtype_hint=dtype), dtype)
+    multiples = convert_and_cast(multiples, dtype)
     multiples.shape.assert_is_compatible_with([input.shape.rank])
     check(multiples >= 0, "multiples must not be negative.")
     own, values = levels.unpack(levels.as_one_row(input), depth + 1)
@@ -90,7 +88,7 @@ def tile(input: Any, multiples: Any, name: str | None = None) -> Any:
 
 
 def _piece_sizes(num_or_size_splits: Any, total: Tensor, num: int | None) -> tuple[Tensor, int]:
-    sizes = as_dtype(convert_to_tensor(num_or_size_splits), dtypes.int64)
+    sizes = to_dtype(convert_to_tensor(num_or_size_splits), dtypes.int64)
     if sizes.ndim == 0:
         count = int(get_static_value(sizes))
         check(raw.Equal(total % count, 0), f"Cannot split the axis into {count} equal pieces.")
@@ -114,7 +112,7 @@ def split(
     partition = levels.unpack(levels.as_one_row(value), axis + 1)[0][-1]
     if not partition.is_uniform():
         raise ValueError(f"Cannot split a ragged dimension. Got axis={axis} of {value.shape}.")
-    total = as_dtype(partition.uniform_row_length(), dtypes.int64)
+    total = to_dtype(partition.uniform_row_length(), dtypes.int64)
     sizes, count = _piece_sizes(num_or_size_splits, total, num)
     bounds = levels.of_lengths(sizes).row_splits()
     return [value[*[slice(None)] * axis, bounds[i] : bounds[i + 1]] for i in range(count)]

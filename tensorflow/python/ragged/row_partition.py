@@ -7,45 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from tensorflow.python.framework import context, dtypes, errors, raw
+from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.composite_tensor import CompositeTensor
-from tensorflow.python.framework.conversion import convert_to_tensor, get_static_value
+from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
-from tensorflow.python.framework.tensor_shape import TensorShape
-from tensorflow.python.framework.tensor_spec import TensorSpec
-from tensorflow.python.framework.type_spec import TypeSpec
-
-
-def check(condition: Any, message: str) -> None:
-    """Raises `InvalidArgumentError` unless all of `condition` holds, now or when the graph runs."""
-    holds = raw.All(raw.Reshape(condition, [-1]), 0)
-    if not context.executing_eagerly():
-        if not get_static_value(holds):
-            raw.Assert(holds, [message])
-    elif not holds:
-        raise errors.InvalidArgumentError(None, None, message)
-
-
-def static_int(scalar: Any) -> int | None:
-    """The value of an integer scalar, if it is known without running a graph."""
-    value = get_static_value(scalar)
-    return None if value is None else int(value)
-
-
-def as_dtype(tensor: Any, dtype: Any) -> Any:
-    """Casts, unless `tensor` has `dtype` already."""
-    return tensor if tensor.dtype == dtype else raw.Cast(tensor, DstT=dtype)
-
-
-def leading_size(tensor: Tensor, dtype: Any = dtypes.int64, axis: int = 0) -> Any:
-    """The size of one axis, which is a constant where that is possible."""
-    size = tensor.shape[axis]
-    return raw.Shape(tensor, dtype)[axis] if size is None else convert_to_tensor(size, dtype)
-
-
-def count_to(limit: Tensor) -> Tensor:
-    """The numbers from 0 up to `limit`, without it."""
-    return raw.Range(0, limit, 1)
+from tensorflow.python.ops.precision import convert_and_cast, to_dtype
+from tensorflow.python.ragged.sizes import check, count_to, leading_size, static_int
 
 
 def _positions(value: TensorLike, name: str, rank: int, dtype: Any, dtype_hint: Any) -> Tensor:
@@ -153,7 +120,7 @@ class RowPartition(CompositeTensor):
     ) -> RowPartition:
         """Row i begins at `row_starts[i]`, and the last row ends at `nvals`."""
         starts = _positions(row_starts, "row_starts", 1, dtype, dtype_hint)
-        total = as_dtype(convert_to_tensor(nvals, dtype_hint=starts.dtype), starts.dtype)
+        total = convert_and_cast(nvals, starts.dtype)
         return cls.from_row_splits(raw.ConcatV2([starts, [total]], 0), validate)
 
     @classmethod
@@ -278,7 +245,7 @@ class RowPartition(CompositeTensor):
             return self
         result = copy.copy(self)
         for key, part in vars(self).items():
-            setattr(result, key, None if part is None else as_dtype(part, dtype))
+            setattr(result, key, None if part is None else to_dtype(part, dtype))
         return result
 
     def _with_uniform_length(self, length: Any) -> RowPartition:
@@ -286,9 +253,7 @@ class RowPartition(CompositeTensor):
         if length is None:
             return self
         result = copy.copy(self)
-        result._uniform_row_length = as_dtype(
-            convert_to_tensor(length, None, self.dtype), self.dtype
-        )
+        result._uniform_row_length = convert_and_cast(length, self.dtype)
         return result
 
     def __repr__(self) -> str:
@@ -298,90 +263,7 @@ class RowPartition(CompositeTensor):
         return f"tf.RowPartition(row_splits={self._row_splits})"
 
     @property
-    def _type_spec(self) -> RowPartitionSpec:
+    def _type_spec(self) -> Any:
+        from tensorflow.python.ragged.partition_spec import RowPartitionSpec
+
         return RowPartitionSpec.from_value(self)
-
-
-class RowPartitionSpec(TypeSpec):
-    """Describes a `RowPartition`."""
-
-    __slots__ = ("_dtype", "_sizes")
-
-    def __init__(
-        self,
-        nrows: int | None = None,
-        nvals: int | None = None,
-        uniform_row_length: int | None = None,
-        dtype: Any = dtypes.int64,
-    ) -> None:
-        self._dtype = dtypes.as_dtype(dtype)
-        if self._dtype not in (dtypes.int32, dtypes.int64):
-            raise ValueError("dtype must be tf.int32 or tf.int64")
-        if nrows == 0 or (nrows is not None and uniform_row_length is not None):
-            total = nrows * (uniform_row_length or 0)
-            if nvals not in (None, total):
-                raise ValueError(f"{nrows} rows of {uniform_row_length} cannot hold {nvals}.")
-            nvals = total
-        self._sizes = tuple(TensorShape([size]) for size in (nrows, nvals, uniform_row_length))
-
-    @property
-    def value_type(self) -> Any:
-        """The class `RowPartition`."""
-        return RowPartition
-
-    @property
-    def nrows(self) -> int | None:
-        """The number of rows, if it is known."""
-        return self._sizes[0][0]
-
-    @property
-    def nvals(self) -> int | None:
-        """The number of values, if it is known."""
-        return self._sizes[1][0]
-
-    @property
-    def uniform_row_length(self) -> int | None:
-        """The length of all rows, if it is known."""
-        return self._sizes[2][0]
-
-    @property
-    def dtype(self) -> dtypes.DType:
-        """The dtype of the encodings."""
-        return self._dtype
-
-    @classmethod
-    def from_value(cls, value: RowPartition) -> RowPartitionSpec:
-        """Returns the spec of `value`."""
-        if not isinstance(value, RowPartition):
-            raise TypeError(f"Expected a RowPartition, but got {value!r}.")
-        sizes = value.static_nrows, value.static_nvals, value.static_uniform_row_length
-        return cls(*sizes, value.dtype)
-
-    def with_dtype(self, dtype: Any) -> RowPartitionSpec:
-        """Returns the same spec with another dtype."""
-        return RowPartitionSpec(self.nrows, self.nvals, self.uniform_row_length, dtype)
-
-    def _serialize(self) -> tuple[Any, ...]:
-        return (*self._sizes, self._dtype)
-
-    @classmethod
-    def _deserialize(cls, serialization: Any) -> Any:
-        nrows, nvals, length, dtype = serialization
-        return cls(nrows[0], nvals[0], length[0], dtype)
-
-    @property
-    def _component_specs(self) -> TensorSpec:
-        return TensorSpec([None if self.nrows is None else self.nrows + 1], self._dtype)
-
-    def _to_components(self, value: RowPartition) -> Tensor:
-        return value.row_splits()
-
-    def _from_components(self, components: Any) -> RowPartition:
-        partition = RowPartition.from_row_splits(components, validate=False)
-        return partition._with_uniform_length(self.uniform_row_length)
-
-    def __repr__(self) -> str:
-        return (
-            f"RowPartitionSpec(nrows={self.nrows}, nvals={self.nvals}, "
-            f"uniform_row_length={self.uniform_row_length}, dtype={self.dtype!r})"
-        )

@@ -7,9 +7,10 @@ from typing import Any
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.ops.precision import convert_and_cast, to_dtype
 from tensorflow.python.ragged import levels
 from tensorflow.python.ragged.ragged_tensor import RaggedTensor
-from tensorflow.python.ragged.row_partition import RowPartition, as_dtype
+from tensorflow.python.ragged.row_partition import RowPartition
 
 _RANGE_DTYPES = (dtypes.int32, dtypes.int64, dtypes.bfloat16, dtypes.float32, dtypes.float64)
 _DEFAULT_HASH_KEY = 0xDECAFCAFFE
@@ -30,7 +31,7 @@ def range(
     if unfit := [each.dtype.name for each in bounds if each.dtype not in _RANGE_DTYPES]:
         raise TypeError(f"tf.ragged.range cannot count in {unfit[0]}.")
     widest = max((each.dtype for each in bounds), key=_RANGE_DTYPES.index)
-    bounds = [as_dtype(each, widest) for each in bounds]
+    bounds = [to_dtype(each, widest) for each in bounds]
     splits, values = raw.RaggedRange(*bounds, Tsplits=row_splits_dtype, name=name)
     return RaggedTensor.from_row_splits(values, splits, validate=False)
 
@@ -40,7 +41,7 @@ def row_splits_to_segment_ids(splits: Any, name: str | None = None, out_type: An
     partition = RowPartition.from_row_splits(splits, validate=False)
     if partition.row_splits().shape[0] == 0:
         raise ValueError("Invalid row_splits: []")
-    return as_dtype(partition.value_rowids(), out_type or partition.dtype)
+    return to_dtype(partition.value_rowids(), out_type or partition.dtype)
 
 
 def segment_ids_to_row_splits(
@@ -49,10 +50,10 @@ def segment_ids_to_row_splits(
     """Returns where the rows begin and end, given the sorted row of each value."""
     given = [each.dtype for each in (segment_ids, num_segments) if isinstance(each, Tensor)]
     dtype = out_type or (given[0] if given else dtypes.int64)
-    ids = as_dtype(convert_to_tensor(segment_ids, dtype_hint=dtypes.int64), dtypes.int64)
+    ids = convert_and_cast(segment_ids, dtypes.int64)
     if num_segments is not None:
-        num_segments = as_dtype(convert_to_tensor(num_segments), dtypes.int64)
-    return as_dtype(RowPartition.from_value_rowids(ids, num_segments).row_splits(), dtype)
+        num_segments = to_dtype(convert_to_tensor(num_segments), dtypes.int64)
+    return to_dtype(RowPartition.from_value_rowids(ids, num_segments).row_splits(), dtype)
 
 
 def ragged_fill_empty_rows(
@@ -75,11 +76,11 @@ def ragged_fill_empty_rows_grad(
 def _features(values: Tensor) -> Tensor:
     if values.dtype != dtypes.string and not values.dtype.is_integer:
         raise ValueError(f"Only strings and integers can be crossed, not {values.dtype.name}.")
-    return values if values.dtype == dtypes.string else as_dtype(values, dtypes.int64)
+    return values if values.dtype == dtypes.string else to_dtype(values, dtypes.int64)
 
 
 def _cross(inputs: Any, hashed: bool, num_buckets: int, hash_key: int, name: Any) -> RaggedTensor:
-    from tensorflow import SparseTensor
+    from tensorflow.python.sparse.sparse_tensor import SparseTensor
 
     if not isinstance(inputs, (list, tuple)):
         raise TypeError(f"The inputs must be a list, but are {inputs!r}.")

@@ -14,6 +14,7 @@ from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.dtypes import DType
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.ops.cast_ops import cast
+from tensorflow.python.ops.precision import convert_and_cast
 from tensorflow.python.random.arguments import binomial_parameters, floating, rescale
 from tensorflow.python.random.keyed import (
     Algorithm,
@@ -152,7 +153,7 @@ class Generator(AutoTrackable):
         return raw.StatelessRandomUniformFullIntV2([1], key, counter, self._alg, dtypes.uint64)
 
     def _reserve(self, shape: TensorLike) -> Place:
-        sizes = cast(convert_to_tensor(shape, dtype_hint=dtypes.int64), dtypes.int64)
+        sizes = convert_and_cast(shape, dtypes.int64)
         words = raw.Bitcast(self.skip(raw.Prod(sizes, 0)), dtypes.uint64)
         last = _state_size(self._alg) - 1
         return self._key_of_replica(words[last : last + 1]), words[:last], self._alg

@@ -31,7 +31,7 @@ _NUMBERED = {
     _Kinds.DATA_ITERATOR_SPEC: "data.IteratorSpec",
     _Kinds.OPTIONAL_SPEC: "OptionalSpec",
     _Kinds.VARIABLE_SPEC: "python.variables.variable_spec.VariableSpec",
-    _Kinds.ROW_PARTITION_SPEC: "python.ragged.row_partition.RowPartitionSpec",
+    _Kinds.ROW_PARTITION_SPEC: "python.ragged.partition_spec.RowPartitionSpec",
 }
 _NUMBERS = {path.rpartition(".")[2]: number for number, path in _NUMBERED.items()}
 _NONE_SPEC = "tf.NoneTensorSpec"

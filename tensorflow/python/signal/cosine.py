@@ -9,15 +9,14 @@ from typing import Any
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
+from tensorflow.python.ops.complex_ops import real
+from tensorflow.python.ops.precision import complex_dtype
+from tensorflow.python.ops.shape_ops import size_along
 from tensorflow.python.signal.fourier import irfft, rfft
-from tensorflow.python.signal.frames import as_count, frame, overlap_and_add, pad_along, size_along
+from tensorflow.python.signal.frames import as_count, frame, overlap_and_add, pad_along
 from tensorflow.python.signal.windows import vorbis_window
 
 _INVERSE_TYPES = {1: 1, 2: 3, 3: 2, 4: 4}
-
-
-def _real(z: Tensor) -> Tensor:
-    return raw.Real(z, Tout=z.dtype.real_dtype)
 
 
 def _twiddles(size: Any, sign: int, is_orthonormal: bool, dtype: Any) -> Tensor:
@@ -30,11 +29,11 @@ def _twiddles(size: Any, sign: int, is_orthonormal: bool, dtype: Any) -> Tensor:
         scale = 2 * raw.Sqrt(n / (1 + is_later)) if is_orthonormal else 2 * n
     angle = sign * math.pi / 2 * k / n
     twiddles = raw.Complex(scale * raw.Cos(angle), scale * raw.Sin(angle), Tout=dtypes.complex128)
-    return raw.Cast(twiddles, dtypes.complex128 if dtype == dtypes.float64 else dtypes.complex64)
+    return raw.Cast(twiddles, complex_dtype(dtype))
 
 
 def _second_type(x: Tensor, size: Any, is_orthonormal: bool) -> Tensor:
-    return _real(rfft(x, [2 * size])[..., :size] * _twiddles(size, -1, is_orthonormal, x.dtype))
+    return real(rfft(x, [2 * size])[..., :size] * _twiddles(size, -1, is_orthonormal, x.dtype))
 
 
 def dct(
@@ -63,7 +62,7 @@ def dct(
         x = pad_along(x[..., :size], size - raw.Minimum(size_along(x, -1), size))
         x.set_shape(x.shape[:-1].concatenate([size if isinstance(size, int) else None]))
     if type == 1:
-        result = _real(rfft(raw.ConcatV2([x, x[..., -2:0:-1]], -1)))
+        result = real(rfft(raw.ConcatV2([x, x[..., -2:0:-1]], -1)))
     elif type == 2:
         result = _second_type(x, size, bool(norm))
     elif type == 3:

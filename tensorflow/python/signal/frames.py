@@ -8,7 +8,7 @@ from typing import Any
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor, get_static_value
 from tensorflow.python.framework.tensor import Tensor, TensorLike
-from tensorflow.python.ops.shape_ops import rank, shape
+from tensorflow.python.ops.shape_ops import rank, shape, size_along
 
 
 def as_count(value: Any, what: str) -> Any:
@@ -20,12 +20,6 @@ def as_count(value: Any, what: str) -> Any:
         raise ValueError(f"{what} must be one integer, but is {tensor.dtype.name}{tensor.shape}.")
     known = get_static_value(tensor)
     return raw.Cast(tensor, dtypes.int32) if known is None else int(known)
-
-
-def size_along(x: Tensor, axis: Any) -> Any:
-    """Returns the size of an axis as an int if it is known, and otherwise as a tensor."""
-    known = x.shape[axis] if isinstance(axis, int) else None
-    return shape(x)[axis] if known is None else known
 
 
 def pad_along(x: Tensor, after: Any, axis: Any = -1, value: Any = 0) -> Tensor:

@@ -8,10 +8,12 @@ from typing import Any
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.conversion import convert_to_tensor, get_static_value
 from tensorflow.python.framework.tensor import Tensor, TensorLike
+from tensorflow.python.ops.precision import convert_and_cast
 from tensorflow.python.ops.range_ops import linspace
+from tensorflow.python.ops.shape_ops import size_along
 from tensorflow.python.signal.cosine import dct
 from tensorflow.python.signal.fourier import irfft, rfft
-from tensorflow.python.signal.frames import as_count, frame, overlap_and_add, pad_along, size_along
+from tensorflow.python.signal.frames import as_count, frame, overlap_and_add, pad_along
 from tensorflow.python.signal.windows import hann_window
 
 Window = Callable[..., Any]
@@ -104,8 +106,7 @@ def linear_to_mel_weight_matrix(
             f"The edges must rise within [0, sample_rate / 2], but are {low} and {high} Hz at a "
             f"sample rate of {rate}."
         )
-    wide = dtypes.float64
-    low, high, rate = (raw.Cast(convert_to_tensor(x, dtype_hint=wide), wide) for x in limits)
+    low, high, rate = (convert_and_cast(x, dtypes.float64) for x in limits)
     bins = _mel(linspace(0 * rate, rate / 2, num_spectrogram_bins))[:, None]
     edges = linspace(_mel(low), _mel(high), bands + 2)
     rising = (bins - edges[:-2]) / (edges[1:-1] - edges[:-2])

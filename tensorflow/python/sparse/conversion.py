@@ -10,6 +10,7 @@ from tensorflow.python.framework.dtypes import DType
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.ops.cast_ops import cast
 from tensorflow.python.ops.fill_ops import ones, zeros
+from tensorflow.python.ops.precision import convert_and_cast
 from tensorflow.python.sparse.sparse_tensor import SparseTensor, as_sparse, from_parts, parts_of
 
 
@@ -43,7 +44,7 @@ def to_indicator(sp_input: SparseTensor, vocab_size: TensorLike, name: str | Non
     """Returns a bool tensor whose last axis says which ids occur along that of `sp_input`."""
     indices, ids, shape = parts_of(sp_input)
     places = raw.ConcatV2([indices[:, :-1], cast(ids, dtypes.int64)[:, None]], 1)
-    size = raw.Reshape(cast(convert_to_tensor(vocab_size, dtype_hint=dtypes.int64), "int64"), [1])
+    size = raw.Reshape(convert_and_cast(vocab_size, dtypes.int64), [1])
     return raw.SparseToDense(
         places, raw.ConcatV2([shape[:-1], size], 0), True, False, False, name=name
     )
@@ -57,7 +58,7 @@ def eye(
 ) -> SparseTensor:
     """Returns a sparse matrix with ones on its diagonal. It is square by default."""
     rows, columns = (
-        cast(convert_to_tensor(size, dtype_hint=dtypes.int64), dtypes.int64)
+        convert_and_cast(size, dtypes.int64)
         for size in (num_rows, num_rows if num_columns is None else num_columns)
     )
     length = raw.Minimum(rows, columns)

@@ -9,7 +9,7 @@ from tensorflow.python.framework.conversion import convert_to_tensor
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.ops.cast_ops import cast
 from tensorflow.python.ops.embedding_ops import embedding_lookup
-from tensorflow.python.ops.statistics_ops import widen_half
+from tensorflow.python.ops.precision import widen_half
 from tensorflow.python.sparse import layout, segments
 from tensorflow.python.sparse.sparse_tensor import SparseTensor, as_sparse
 

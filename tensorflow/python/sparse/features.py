@@ -60,13 +60,6 @@ def cross_hashed(
     return from_parts(crossed)
 
 
-def _check_counting(weights: Any, axis: Any, binary_output: bool) -> None:
-    if weights is not None and binary_output:
-        raise ValueError("`weights` and `binary_output` cannot be used together.")
-    if axis not in (None, 0, -1):
-        raise ValueError(f"`axis` must be None, 0 or -1, but is {axis}.")
-
-
 def _flat_weights(values: Any, weights: Any, dtype: DType) -> Tensor:
     """The weights of the entries of a sparse or ragged tensor, or an empty vector."""
     if weights is None:
@@ -92,7 +85,7 @@ def bincount(
 
     `values` may be dense, sparse or ragged. With `axis=-1` each row is counted by itself.
     """
-    _check_counting(weights, axis, binary_output)
+    bin_ops.check_counting(weights, axis, binary_output)
     limits = (-1 if limit is None else limit for limit in (minlength, maxlength))
     options = binary_output, *limits
     if isinstance(values, SparseTensor) or hasattr(values, "row_splits"):
@@ -128,7 +121,7 @@ def dense_bincount(
     binary_output: bool = False,
 ) -> Tensor:
     """`tf.math.bincount` of a sparse tensor's entries. Its implicit zeros are not counted."""
-    _check_counting(weights, axis, binary_output)
+    bin_ops.check_counting(weights, axis, binary_output)
     if not isinstance(arr, SparseTensor):
         raise ValueError("`weights` must be dense, like the values.")
     flat = _flat_weights(arr, weights, dtype)

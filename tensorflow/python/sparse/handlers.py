@@ -4,15 +4,25 @@ from __future__ import annotations
 
 from typing import Any
 
-import tensorflow as tf
 from tensorflow.python.framework import dispatch, dtypes, raw
 from tensorflow.python.framework.tensor import Tensor
-from tensorflow.python.ops import bin_ops, cast_ops, shape_ops
+from tensorflow.python.ops import bin_ops, cast_ops, elementary_ops, shape_ops
 from tensorflow.python.sparse.features import dense_bincount
 from tensorflow.python.sparse.sparse_tensor import SparseTensor
+from tensorflow.python.special import bessel
 
-# Functions of `tf.math` that apply to the entries alone.
-_UNARY = ("abs", "negative", "sign", "square", "sqrt", "erf", "tanh", "bessel_i0e", "bessel_i1e")
+# These apply to the entries alone.
+_UNARY = (
+    elementary_ops.abs,
+    elementary_ops.erf,
+    elementary_ops.negative,
+    elementary_ops.sign,
+    elementary_ops.sqrt,
+    elementary_ops.square,
+    elementary_ops.tanh,
+    bessel.bessel_i0e,
+    bessel.bessel_i1e,
+)
 
 
 def _cast(x: Any, dtype: Any, name: str | None = None) -> Any:
@@ -48,8 +58,7 @@ def register() -> None:
         shape_ops.size: _size,
         shape_ops.rank: _rank,
         bin_ops.bincount: dense_bincount,
+        **{api: _on_values(api) for api in _UNARY},
     }
-    for api in filter(None, (getattr(tf.math, name, None) for name in _UNARY)):
-        handlers[api] = _on_values(api)
     for api, handler in handlers.items():
         dispatch.register(api, SparseTensor, handler)

@@ -12,12 +12,8 @@ from tensorflow.python.framework.conversion import convert_to_tensor, get_static
 from tensorflow.python.framework.indexed_slices import IndexedSlices
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.graph.dependencies import control_dependencies
-from tensorflow.python.ops.cast_ops import cast
+from tensorflow.python.ops.precision import convert_and_cast
 from tensorflow.python.sparse.sparse_tensor import SparseTensor, as_sparse, from_parts, parts_of
-
-
-def _as_int64(value: TensorLike) -> Tensor:
-    return cast(convert_to_tensor(value, dtype_hint=dtypes.int64), dtypes.int64)
 
 
 def _with_entries(like: SparseTensor, indices: Tensor, values: Tensor) -> SparseTensor:
@@ -47,7 +43,7 @@ def _static_reshape(sparse: SparseTensor, shape: Tensor) -> list[Any] | None:
 
 def reshape(sp_input: SparseTensor, shape: TensorLike, name: str | None = None) -> SparseTensor:
     """Gives the same elements another shape, in which one size may be -1 to take what is left."""
-    sparse, wanted = as_sparse(sp_input), _as_int64(shape)
+    sparse, wanted = as_sparse(sp_input), convert_and_cast(shape, dtypes.int64)
     known = _static_reshape(sparse, wanted)
     indices, sizes = raw.SparseReshape(sparse.indices, sparse.dense_shape, wanted, name=name)
     return from_parts((indices, sparse.values, sizes), known)
@@ -76,7 +72,7 @@ def expand_dims(
     sparse = as_sparse(sp_input)
     indices, values, shape = parts_of(sparse)
     rank, sizes = raw.Size(shape, dtypes.int64), _static_sizes(sparse)
-    place = _as_int64(-1 if axis is None else axis)
+    place = convert_and_cast(-1 if axis is None else axis, dtypes.int64)
     place = raw.SelectV2(place < 0, place + rank + 1, place)
     # The new axis is added at the end, and then moved.
     order = raw.ConcatV2([raw.Range(0, place, 1), [rank], raw.Range(place, rank, 1)], 0)
@@ -133,7 +129,9 @@ def split(
     """Cuts `axis` into `num_split` pieces. If they cannot be equal, the first are one longer."""
     if sp_input is None or num_split is None or axis is None:
         raise ValueError("tf.sparse.split needs `sp_input`, `num_split` and `axis`.")
-    pieces = raw.SparseSplit(_as_int64(axis), *parts_of(sp_input), num_split, name=name)
+    pieces = raw.SparseSplit(
+        convert_and_cast(axis, dtypes.int64), *parts_of(sp_input), num_split, name=name
+    )
     return [from_parts(parts) for parts in zip(*pieces)]
 
 
@@ -159,7 +157,7 @@ def reset_shape(sp_input: SparseTensor, new_shape: TensorLike | None = None) -> 
     indices, values, shape = parts_of(sparse)
     if new_shape is None:
         return SparseTensor(indices, values, raw.Maximum(raw.Max(indices, 0), -1) + 1)
-    sizes = _as_int64(new_shape)
+    sizes = convert_and_cast(new_shape, dtypes.int64)
     sizes.shape.with_rank(1).assert_is_compatible_with(shape.shape)
     known = get_static_value(sizes)
     if known is not None and sparse.shape.is_fully_defined():

@@ -17,7 +17,7 @@ def join(inputs: Sequence[Any], separator: str = "", name: str | None = None) ->
     if not isinstance(inputs, (list, tuple)):
         raise TypeError(f"`inputs` must be a list of tensors, but is {inputs!r}.")
     if any(isinstance(item, RaggedTensor) for item in inputs):
-        from tensorflow.ragged import map_flat_values
+        from tensorflow.python.ragged.elementwise import map_flat_values
 
         return map_flat_values(join, inputs, separator, name)
     return raw.StringJoin(list(inputs), separator, name=name)

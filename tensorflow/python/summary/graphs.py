@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import logging
 import os
 from typing import Any
 
+from tensorflow.python.debugging.logs import get_logger
 from tensorflow.python.framework import raw
 from tensorflow.python.framework.context import executing_eagerly
 from tensorflow.python.framework.conversion import constant
@@ -35,19 +35,17 @@ def graph(graph_data: Any) -> Tensor:
     return constant(True)
 
 
-def _warn(message: str) -> None:
-    logging.getLogger("tensorflow").warning(message)
-
-
 def trace_on(graph: bool = True, profiler: bool = False, profiler_outdir: Any = None) -> None:
     """Starts to collect the graphs of the functions that run, or a profile, or both."""
     global _has_profile
     if not executing_eagerly():
-        return _warn("A trace can be started only in eager mode.")
+        return get_logger().warning("A trace can be started only in eager mode.")
     if _has_profile is not None:
-        return _warn("Trace already enabled")
+        return get_logger().warning("Trace already enabled")
     if profiler and profiler_outdir is None:
-        _warn("trace_on needs `profiler_outdir` to make a profile, so it makes none.")
+        get_logger().warning(
+            "trace_on needs `profiler_outdir` to make a profile, so it makes none."
+        )
     elif profiler:
         session.start(os.fspath(profiler_outdir))
     _has_profile = profiler and profiler_outdir is not None
@@ -60,11 +58,13 @@ def trace_export(name: str, step: Any = None, profiler_outdir: Any = None) -> No
     from tensorflow.core.protobuf.config_pb2 import RunMetadata
 
     if not executing_eagerly():
-        return _warn("A trace can be exported only in eager mode.")
+        return get_logger().warning("A trace can be exported only in eager mode.")
     if _has_profile is None:
         raise ValueError("Must enable trace before export through tf.summary.trace_on.")
     if _has_profile and profiler_outdir is not None:
-        _warn("The profile goes to the `profiler_outdir` of trace_on, not that of trace_export.")
+        get_logger().warning(
+            "The profile goes to the `profiler_outdir` of trace_on, not that of trace_export."
+        )
     functions = watching.stop()
     trace_off()
     if functions is not None:

@@ -10,8 +10,8 @@ import numpy as np
 import tensorflow as tf
 from tensorflow.python.framework.composite_tensor import CompositeTensor
 from tensorflow.python.graph.session import Session, get_default_session
+from tensorflow.python.sparse.sparse_tensor import SparseTensorValue
 
-SparseValue = collections.namedtuple("SparseValue", ["indices", "values", "dense_shape"])
 SlicesValue = collections.namedtuple("SlicesValue", ["values", "indices", "dense_shape"])
 
 
@@ -40,7 +40,7 @@ def _evaluate_composite(value: Any, run: Any) -> Any:
     if isinstance(value, tf.IndexedSlices):
         return SlicesValue(*run([value.values, value.indices, value.dense_shape]))
     if isinstance(value, tf.SparseTensor):
-        return SparseValue(*run([value.indices, value.values, value.dense_shape]))
+        return SparseTensorValue(*run([value.indices, value.values, value.dense_shape]))
     if isinstance(value, tf.RaggedTensor):
         return RaggedValue(*run([value.values, value.row_splits]))
     return run(tf.nest.flatten(value, expand_composites=True))
