@@ -53,7 +53,7 @@ int TF_OperationGetAttrNameLength(TF_Operation* operation, int index) {
 }
 
 void TF_OperationGetAttrName(TF_Operation* operation, int index, char* name, TF_Status* status) {
-  GuardGraph(operation->graph, status,
+  GuardGraph(operation ? operation->graph : nullptr, status,
              [&] { GetString(NameAt(*operation, index), name, std::string::npos); });
 }
 

@@ -103,8 +103,9 @@ class FunctionWriter {
     tensorflow_OpDef_set_name(signature_, ToField(name_));
     TF_Function function = TF_Function::Parse(RF_SERIALIZE(FunctionDef, proto_) + body_);
     function.confined_to = confined_to_;
+    // The list is complete. With their own lists, it would double at each level of nesting.
     for (const auto& callee : graph_.functions.Closure(function.references)) {
-      function.callees.push_back(*callee);
+      function.callees.emplace_back(*callee).callees.clear();
     }
     return function;
   }

@@ -4,17 +4,11 @@
 #include <mutex>
 
 #include "tensorflow/c/basics/messages.h"
-#include "tensorflow/core/formats/checkpoint/sorted_table.h"
 #include "tensorflow/core/runtime/context.h"
 #include "tensorflow/core/runtime/op_log.h"
 
 namespace rillflow::c {
 namespace {
-
-void AppendNumber(std::string& message, int field, uint64_t number) {
-  message += static_cast<char>(field << 3);
-  AppendVarint(message, number);
-}
 
 OpLog LogOf(FunctionRef<void()> run) {
   // The process has one log.

@@ -196,6 +196,29 @@ TEST(Import, SurvivesDamage) {
   EXPECT_GT(refused, intact.size());
 }
 
+TEST(Functions, CarryTheirCalleesThroughManyLevels) {
+  constexpr int kLevels = 40;
+  Function inner;
+  for (int level = 0; level < kLevels; ++level) {
+    Graph body;
+    const TF_Output x = body.Input();
+    if (inner) TF_GraphCopyFunction(body, inner, nullptr, Ok());
+    const TF_Output called = inner ? body.Op(TF_FunctionName(inner), {x}) : x;
+    const std::string name = "Level" + std::to_string(level);
+    inner = body.ToFunction(name.c_str(), {x}, {body.Op("Add", {called, body.Number(1)})});
+  }
+  Graph graph;
+  TF_GraphCopyFunction(graph, inner, nullptr, Ok());
+  EXPECT_EQ(TF_GraphNumFunctions(graph), kLevels);
+  const TF_Output y = graph.Op(TF_FunctionName(inner), {graph.Number(0)});
+  EXPECT_EQ(Session(graph).Get(y), Numbers{kLevels});
+}
+
+TEST(Operations, ANullOneHasNoAttributeNames) {
+  char name[8];
+  TF_OperationGetAttrName(nullptr, 0, name, Fails(TF_INVALID_ARGUMENT, "null"));
+}
+
 TEST(Ops, AreListed) {
   EXPECT_NE(BytesOf(Buffer(TF_GetAllOpList())).find("\x0a\x06MatMul"), std::string::npos);
   EXPECT_NE(BytesOf(Buffer(TF_GetRegisteredKernelsForOp("MatMul", Ok()))).find("CPU"),

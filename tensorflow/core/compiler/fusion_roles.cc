@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "tensorflow/core/compiler/nodes.h"
 #include "tensorflow/core/compiler/slices.h"
-#include "tensorflow/core/compiler/specialize.h"
 #include "tensorflow/core/kernels/cpu/elementwise/cast.h"
 #include "tensorflow/core/kernels/cpu/reduction/loops.h"
 #include "tensorflow/core/kernels/cpu/reduction/reduce.h"
@@ -72,9 +72,7 @@ FusionRole Elementwise(const Node& node, FusedWork work, Tensor parameter = {}) 
 }
 
 FusionRole WithOwnLoop(const Node& node) {
-  SmallVector<const ValueInfo*, 4> inputs;
-  for (Output input : node.inputs) inputs.push_back(&input.info());
-  const auto [loop, parameter] = node.op->find_loop(ShapeContext(*node.op, node.attrs, inputs));
+  const auto [loop, parameter] = ElementwiseLoop(node);
   if (!loop) return {};
   return Elementwise(node, {.loop = loop, .operation = machine_code::FindOperation(node, loop)},
                      parameter);
@@ -175,7 +173,7 @@ FusionRole OnData(const Node& node) {
   }
   if (const auto entry = kSpecial.find(node.op); entry != kSpecial.end())
     return entry->second(node);
-  return node.op->has(kView) ? View(node) : node.op->find_loop ? WithOwnLoop(node) : FusionRole();
+  return node.op->has(kView) ? View(node) : WithOwnLoop(node);
 }
 
 FusionRole OnVariable(const Node& node) {

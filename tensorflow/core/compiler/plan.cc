@@ -31,10 +31,9 @@ void AppendCallees(const AttrValue& value, std::string& text) {
     for (const AttrValue& item : value.as_list()) AppendCallees(item, text);
   }
   if (value.kind() != AttrKind::kFunction) return;
-  std::vector<Shape> shapes;
-  for (Output input : value.as_function()->inputs()) shapes.push_back(input.info().shape);
+  const Function& callee = *value.as_function();
   bool starts_line = true;
-  for (char letter : ToString(Compile(*value.as_function(), shapes))) {
+  for (char letter : ToString(Compile(callee, DeclaredInputShapes(callee)))) {
     if (std::exchange(starts_line, letter == '\n')) text += "    ";
     text += letter;
   }

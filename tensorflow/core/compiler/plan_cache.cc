@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "tensorflow/core/compiler/frame.h"
+#include "tensorflow/core/compiler/specialize.h"
 
 namespace rillflow {
 namespace {
@@ -64,11 +65,7 @@ class PlanCache : public RefCounted {
 
   Entry& General(const Function& function) {
     std::lock_guard lock(mutex_);
-    if (!general_) {
-      std::vector<Shape> shapes;
-      for (Output input : function.inputs()) shapes.push_back(input.info().shape);
-      general_ = std::make_unique<Entry>(function, std::move(shapes));
-    }
+    if (!general_) general_ = std::make_unique<Entry>(function, DeclaredInputShapes(function));
     return *general_;
   }
 

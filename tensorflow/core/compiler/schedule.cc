@@ -5,28 +5,19 @@
 // values, and merging two cannot make a cycle.
 //
 // A write to a variable joins the group that makes its value, and so do later reads of it. Such
-// writes wait only past steps that can neither see them nor fail.
+// writes wait only past steps that can neither see them nor fail. And an op that may fail does not
+// wait past a side effect, so no program has both, and none fails with a variable half written.
 #include <algorithm>
 #include <set>
 
 #include "tensorflow/core/compiler/fused_step.h"
+#include "tensorflow/core/compiler/nodes.h"
 
 namespace rillflow {
 namespace {
 
 // A step holds the lock of each variable that it writes.
 constexpr int kMostWaitingWrites = 24;
-
-// Shape functions read only shapes, integers and what resources hold.
-bool IsSettled(const Node& node) {
-  return std::ranges::all_of(node.inputs,
-                             [](Output input) {
-                               const ValueInfo& info = input.info();
-                               return info.constant() || (info.shape.is_fully_defined() &&
-                                                          kInexact.contains(info.dtype));
-                             }) &&
-         std::ranges::all_of(node.outputs, &Shape::is_fully_defined, &ValueInfo::shape);
-}
 
 class Scheduler {
  public:
@@ -54,7 +45,6 @@ class Scheduler {
     std::vector<int> members;
     // Zero while all members are elementwise, and so of one size.
     int64_t rows = 0;
-    bool may_fail = false;
     // How many nodes that might yet join it use its values.
     int awaited_uses = 0;
   };
@@ -120,6 +110,9 @@ class Scheduler {
   }
 
   void Add(const Node& node) {
+    if (HasSideEffects(node)) {
+      for (int index : std::exchange(may_fail_, {})) Close(index);
+    }
     const FusionRole& role = items_[node.index].role;
     switch (role.kind) {
       case FusionRole::kComputes:
@@ -174,7 +167,10 @@ class Scheduler {
 
   void AddComputation(const Node& node) {
     const FusionRole& role = items_[node.index].role;
-    if (role.may_fail) CloseWrites();
+    if (role.may_fail) {
+      CloseWrites();
+      may_fail_.push_back(node.index);
+    }
     for (int i = 0; i < role.operands.size(); ++i) {
       if (GroupOf(role.operands[i]) && !CanReadInTiles(node, i))
         Close(role.operands[i].node->index);
@@ -204,8 +200,7 @@ class Scheduler {
   void AddWrite(const Node& node) {
     if (const auto earlier = FindWrite(node); earlier != waiting_writes_.end()) Close(*earlier);
     if (waiting_writes_.size() == kMostWaitingWrites) Close(waiting_writes_[0]);
-    const Group* group = GroupOf(node.inputs[1]);
-    if (!group || group->may_fail || IsLate(node.inputs[1].node->index)) {
+    if (!GroupOf(node.inputs[1]) || IsLate(node.inputs[1].node->index)) {
       CloseWrites();
       return AddKernelStep(node);
     }
@@ -229,7 +224,6 @@ class Scheduler {
       group.members.push_back(member);
     }
     group.rows = std::max(group.rows, merged.rows);
-    group.may_fail |= merged.may_fail;
     group.awaited_uses += merged.awaited_uses;
   }
 
@@ -238,7 +232,7 @@ class Scheduler {
     item.leader = node.index;
     item.maker = maker;
     const bool is_late = IsLate(node.index);
-    item.group = {{node.index}, item.role.rows, item.role.may_fail, is_late ? 0 : item.uses};
+    item.group = {{node.index}, item.role.rows, is_late ? 0 : item.uses};
     Merge(items_[maker].leader, item.leader);
     for (Output operand : item.role.operands) {
       if (!GroupOf(operand)) continue;
@@ -310,6 +304,8 @@ class Scheduler {
   std::vector<Item> items_;
   // In program order, and each to another variable.
   std::vector<int> waiting_writes_;
+  // The fused nodes since the last side effect that some data would make throw.
+  std::vector<int> may_fail_;
   std::set<int> distinct_variables_;
 };
 

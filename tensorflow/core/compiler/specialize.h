@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "tensorflow/core/graph/function.h"
 
@@ -12,7 +13,7 @@ namespace rillflow {
 // Throws if an op rejects the shapes.
 Ref<Function> Specialize(const Function& function, std::span<const Shape> input_shapes);
 
-// For an op that only broadcasts one of its two inputs to the other's sizes: which. Otherwise -1.
-int BroadcastSource(const OpDef& op);
+// The shapes that the function was traced with.
+std::vector<Shape> DeclaredInputShapes(const Function& function);
 
 }  // namespace rillflow

@@ -34,6 +34,7 @@ tf_cc_library(
     name = "programs",
     srcs = glob(["programs/*.cc"]),
     hdrs = glob(["programs/*.h"]),
+    implementation_deps = ["//tensorflow/core/kernels/cpu/elementwise:formula_of_loop"],
     tags = ["cuda"],
     textual_hdrs = [":headers"],
     deps = [

@@ -150,6 +150,25 @@ def body_steps(function, *arguments):
     return "\n".join(line for line in lines if line.startswith("    "))
 
 
+@pytest.mark.parametrize("transposed", [False, True])
+@pytest.mark.parametrize(("rows", "depth", "columns"), [(1, 1, 99), (37, 1, 99), (37, 9, 1)])
+def test_a_turn_multiplies_by_one_row_or_column(rows, depth, columns, transposed):
+    random = np.random.default_rng(0)
+    shape = (columns, depth) if transposed else (depth, columns)
+    weights, bias = variable(random, tf.float32, *shape), variable(random, tf.float32, columns)
+
+    steps = tf.linspace(0.0, 1.0, 40)
+
+    def recur(h):
+        for t in tf.range(40):
+            x = tf.tile(h[:, :1] * steps[t], [1, depth])
+            h = tf.tanh(tf.matmul(x, weights, transpose_b=transposed) + h * 0.5 + bias) * 0.5
+        return [h]
+
+    h = tf.constant(random.normal(size=(rows, columns)), tf.float32)
+    assert_close(tf.function(recur)(h), recur(h))
+
+
 def test_a_turn_of_a_recurrence_keeps_one_product_and_a_part_of_the_batch():
     random = np.random.default_rng(0)
     kernel = variable(random, tf.float32, 20 + 64, 64)
@@ -166,7 +185,7 @@ def test_a_turn_of_a_recurrence_keeps_one_product_and_a_part_of_the_batch():
     compiled = tf.function(gradients)
     assert_close(compiled(x), gradients(x))
     turns = body_steps(compiled, x)
-    assert turns.count("_TurnProduct") == 2
+    assert turns.count("_Product") == 2
     assert "float32[16,64]" in turns
     for absent in ("MatMul", "TensorList", "StridedSlice", "ReadVariableOp", "float32[32,"):
         assert absent not in turns

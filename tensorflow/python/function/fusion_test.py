@@ -255,6 +255,25 @@ def test_a_write_comes_before_a_later_error_and_not_after_an_earlier():
     assert count.numpy().tolist() == [2, 2]
 
 
+def test_an_error_stops_later_writes_that_do_not_depend_on_it():
+    size = 200_000
+    totals, calls = tf.Variable(tf.zeros(size, tf.int32)), tf.Variable(0)
+
+    @tf.function
+    def function(x, divisors):
+        quotients = x // divisors
+        totals.assign_add(x * 2)
+        calls.assign_add(1)
+        return quotients + totals
+
+    x = tf.ones(size, tf.int32)
+    with pytest.raises(tf.errors.InvalidArgumentError, match="FloorDiv"):
+        function(x, tf.range(size - 1, -1, -1))
+    assert not totals.numpy().any()
+    assert calls.numpy() == 0
+    np.testing.assert_array_equal(function(x, x), np.full(size, 3))
+
+
 def test_threads_lose_no_addition():
     a, b = tf.Variable(tf.zeros(100)), tf.Variable(tf.zeros(100))
 

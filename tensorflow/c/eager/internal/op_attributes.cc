@@ -1,4 +1,5 @@
 // Setting and reading the attributes of ops.
+#include "tensorflow/c/basics/attribute_getters.h"
 #include "tensorflow/c/basics/attributes.h"
 #include "tensorflow/c/basics/messages.h"
 #include "tensorflow/c/eager/internal/op.h"
@@ -35,10 +36,7 @@ TF_AttrType TypeOfAttr(const TFE_Op& op, const char* name, unsigned char* is_lis
   RF_REQUIRE(index >= 0, "Attribute '", name, "' does not exist for this operation, ", op.name);
   const AttrDef& attr = op.definition->attrs[index];
   Required(is_list, "is_list") = attr.is_list;
-  // In the order of AttrKind, from kBool.
-  constexpr TF_AttrType kTypes[] = {TF_ATTR_BOOL,   TF_ATTR_INT,   TF_ATTR_FLOAT,  TF_ATTR_TYPE,
-                                    TF_ATTR_STRING, TF_ATTR_SHAPE, TF_ATTR_TENSOR, TF_ATTR_FUNC};
-  return kTypes[static_cast<int>(attr.kind) - static_cast<int>(AttrKind::kBool)];
+  return MetadataOf(AttrValue::List({}), attr.kind).type;
 }
 
 // The op's attributes, with those that follow from its inputs if it has all of them.

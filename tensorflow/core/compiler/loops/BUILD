@@ -10,7 +10,7 @@ tf_cc_library(
     deps = [
         "//tensorflow/core/compiler",
         "//tensorflow/core/compiler/machine_code",
-        "//tensorflow/core/kernels/cpu/gemm:engine",
+        "//tensorflow/core/compiler/products",
         "//tensorflow/core/kernels/cpu/movement",
         "//tensorflow/core/kernels/cpu/reduction:reduce",
         "//tensorflow/core/ops/array",

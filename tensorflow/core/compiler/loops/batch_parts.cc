@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "tensorflow/core/compiler/loops/boxes.h"
-#include "tensorflow/core/compiler/loops/turn_product.h"
+#include "tensorflow/core/compiler/products/product_op.h"
 
 namespace rillflow::loops {
 namespace {
@@ -62,7 +62,7 @@ std::optional<Dims> BatchedInputs(const Node& node, int64_t batch) {
     all.push_back(i);
     if (shape.rank() == result.rank() && shape.dim(0) != 1) alike.push_back(i);
   }
-  if (ElementwiseLoop(node).loop || IsAmong(node, {"AddN", kTurnProduct})) return alike;
+  if (ElementwiseLoop(node).loop || IsAmong(node, {"AddN", kProductOp})) return alike;
   if (IsOp(&node, "BatchMatMulV2") && result.rank() > 2) return alike;
   if (IsOp(&node, "MatMul") && !AttrOf(node, "transpose_a").as_bool()) return Dims{0};
   if (IsOp(&node, "SparseSoftmaxCrossEntropyWithLogits")) return all;
@@ -127,6 +127,7 @@ Values ApplyToPart(const Node& node, ValueSpan inputs, int64_t examples) {
   const Shape shape = WithExamples(node.outputs[0].shape, examples);
   auto sizes = [&](DType dtype) { return Constant(Tensor::Ints(shape.dims(), dtype)); };
   if (node.op->has(kView)) return Apply("Reshape", {inputs[0], sizes(DType::kInt64)});
+  if (IsOp(&node, kProductOp)) return {MultiplyPacked(inputs, shape[1])};
   Values arguments(inputs);
   const int spelled = IsOp(&node, "StridedSliceGrad") ? 0
                       : IsOp(&node, "BroadcastTo")    ? 1
@@ -162,7 +163,7 @@ int64_t CountParts(const Scan& scan, int64_t batch) {
   for (const Node* node : scan.bodies[0]->nodes()) {
     if (node->outputs.empty() || !HasBatch(node->outputs[0].shape, batch)) continue;
     const int64_t size = node->outputs[0].shape.num_elements();
-    const bool multiplies = IsAmong(*node, {kTurnProduct, "MatMul", "BatchMatMulV2"});
+    const bool multiplies = IsAmong(*node, {kProductOp, "MatMul", "BatchMatMulV2"});
     work +=
         size * (multiplies ? node->inputs[0].info().shape.dim(-1) / kMultiplyAddsPerAddition : 1);
     widest = std::max(widest, size / batch);

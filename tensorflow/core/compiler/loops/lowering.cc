@@ -14,6 +14,12 @@ namespace {
 // what each of its loops adds.
 constexpr int64_t kFirstBudget = 400'000, kBudgetPerLoop = 40'000;
 
+bool HasVaryingSubscripts(const Node* node) {
+  return node->op->has(kRearranges) && std::ranges::any_of(node->inputs, [](Output input) {
+           return !input.info().constant() && kIntegers.contains(input.info().dtype);
+         });
+}
+
 class Lowering {
  public:
   Values Add(const Node& node, ValueSpan inputs) {
@@ -50,10 +56,7 @@ class Lowering {
     const Ref<Function> condition = Specialize(*AttrOf(node, "cond").as_function(), shapes);
     const Ref<Function> body = Specialize(*declared, shapes);
     // A scan has no lists to keep nor subscripts to check, but takes longer to compile.
-    const bool has_subscripts = std::ranges::any_of(body->nodes(), [](const Node* each) {
-      return each->op->has(kRearranges) && !IsSettled(*each);
-    });
-    if (!has_subscripts) {
+    if (std::ranges::none_of(body->nodes(), HasVaryingSubscripts)) {
       if (auto outputs = AddSmallWhile(graph_, *condition, *body, inputs)) return *outputs;
     }
     try {

@@ -6,6 +6,7 @@
 #include "tensorflow/core/compiler/frame.h"
 #include "tensorflow/core/compiler/loops/small_run.h"
 #include "tensorflow/core/compiler/loops/values.h"
+#include "tensorflow/core/compiler/specialize.h"
 #include "tensorflow/core/ops/functional/callee.h"
 #include "tensorflow/core/ops/functional/subgraphs.h"
 #include "tensorflow/core/platform/thread_pool.h"

@@ -5,8 +5,20 @@
 #include "tensorflow/core/compiler/loops/batch_parts.h"
 #include "tensorflow/core/compiler/loops/small_program.h"
 #include "tensorflow/core/compiler/loops/turn_product.h"
+#include "tensorflow/core/compiler/products/product_op.h"
 
 namespace rillflow::loops {
+namespace {
+
+// A small program computes the tiniest products itself, and one column is read best in place.
+bool IsWorthPacking(const Node& node) {
+  if (!CanUsePackedWeights(node)) return false;
+  const int64_t left = node.inputs[0].info().shape.num_elements();
+  const int64_t columns = node.outputs[0].shape[1];
+  return left > 1 && columns > 1 && left * columns > kMostSmallMultiplications;
+}
+
+}  // namespace
 
 ScanBuilder::ScanBuilder(Simplifier& outer, std::string name, int64_t turns, bool is_reversed)
     : outer_(outer),
@@ -106,14 +118,10 @@ void ScanBuilder::Finish() {
   std::unordered_map<const Node*, Output> packed;
   for (int i = 0, size = graph->size(); i < size; ++i) {
     const Node& node = graph->node(i);
-    // A small program computes the tiniest products itself.
-    if (!CanUsePackedWeights(node) ||
-        node.inputs[0].info().shape.num_elements() * node.outputs[0].shape[1] <=
-            kMostSmallMultiplications) {
-      continue;
-    }
+    if (!IsWorthPacking(node)) continue;
     if (const Value weights = WholeOf(Value(graph, node.inputs[1]))) {
-      packed[&node] = Whole(PackWeights(outer_, node, weights)).output();
+      const bool is_transposed = AttrOf(node, "transpose_b").as_bool();
+      packed[&node] = Whole(PackMatrix(outer_, weights, is_transposed)).output();
     }
   }
   std::vector<Output> parameters;

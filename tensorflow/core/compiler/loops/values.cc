@@ -28,28 +28,6 @@ bool IsZeros(Output value) {
   return source >= 0 ? IsZeros(value.node->inputs[source]) : IsOp(value.node, "ZerosLike");
 }
 
-bool IsSettled(const Node& node) {
-  return std::ranges::all_of(node.inputs, [](Output input) {
-    return input.info().constant() || !kIntegers.contains(input.info().dtype);
-  });
-}
-
-LoopStep ElementwiseLoop(const Node& node) {
-  if (!node.op->find_loop || node.outputs.size() != 1) return {};
-  SmallVector<const ValueInfo*, 4> inputs;
-  for (Output input : node.inputs) {
-    if (!IsStatic(input.info().dtype, input.info().shape)) return {};
-    inputs.push_back(&input.info());
-  }
-  return node.op->find_loop(ShapeContext(*node.op, node.attrs, inputs));
-}
-
-std::vector<Shape> DeclaredInputShapes(const Function& function) {
-  std::vector<Shape> shapes;
-  for (Output input : function.inputs()) shapes.push_back(input.info().shape);
-  return shapes;
-}
-
 Ref<Function> Flattened(const Function& function) {
   return Specialize(function, DeclaredInputShapes(function));
 }

@@ -1,6 +1,7 @@
 // Small questions about the values of a graph, which the passes over loops share.
 #pragma once
 
+#include "tensorflow/core/compiler/nodes.h"
 #include "tensorflow/core/compiler/rewriting.h"
 #include "tensorflow/core/compiler/simplifier.h"
 #include "tensorflow/core/runtime/tracer.h"
@@ -27,14 +28,7 @@ bool IsIndexLike(DType dtype, const Shape& shape);
 // Whether the value is certain to be floating-point zeros.
 bool IsZeros(Output value);
 
-// Whether the node's shape function decides the same whatever the data.
-bool IsSettled(const Node& node);
-
-// The inner loop of a node whose operands broadcast by NumPy's rule, or none.
-LoopStep ElementwiseLoop(const Node& node);
-
-std::vector<Shape> DeclaredInputShapes(const Function& function);
-// A copy of the function, specialized for those shapes.
+// A copy of the function, specialized for the shapes that it declares.
 Ref<Function> Flattened(const Function& function);
 
 // Traces the function again, with `apply` in the place of each node, and if given with other

@@ -7,6 +7,7 @@ tf_cc_library(
         exclude = ["*_test.cc"],
     ),
     hdrs = glob(["*.h"]),
+    implementation_deps = ["//tensorflow/core/kernels/cpu/elementwise:formula_of_loop"],
     visibility = ["//tensorflow/core:compiler_users"],
     deps = [
         "//tensorflow/core/graph",

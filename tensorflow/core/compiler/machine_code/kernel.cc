@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "tensorflow/core/compiler/machine_code/vector_code.h"
+#include "tensorflow/core/kernels/cpu/elementwise/formula_of_loop.h"
 #include "tensorflow/core/kernels/cpu/simd/targets.h"
 
 namespace rillflow::machine_code {
@@ -20,17 +21,6 @@ bool IsGrantedExecutableMemory() {
   } catch (const Error&) {
     return false;
   }
-}
-
-// Op records name only their loops, so a formula is told by its loop.
-std::optional<Formula> FormulaOf(Loop loop, DType dtype) {
-  thread_local std::unordered_map<Loop, Formula> known;
-  const auto entry = known.find(loop);
-  if (entry != known.end() && FormulaLoop(entry->second, dtype) == loop) return entry->second;
-  for (int number = 0; number < kNumFormulas; ++number) {
-    if (FormulaLoop(Formula(number), dtype) == loop) return known[loop] = Formula(number);
-  }
-  return std::nullopt;
 }
 
 // The kernels in use that a thread has built. Sharing among threads would gain little, and its lock
@@ -63,7 +53,7 @@ std::optional<Operation> FindOperation(const Node& node, Loop loop, bool may_sto
   if (!CanApply(Operation::Cast(operation.dtype, operation.dtype))) return std::nullopt;
   if (node.op->name == "Cast") {
     operation.cast_to = node.outputs[0].dtype;
-  } else if (const std::optional<Formula> formula = FormulaOf(loop, operation.dtype)) {
+  } else if (const std::optional<Formula> formula = FormulaOfLoop(loop, operation.dtype)) {
     operation.formula = *formula;
   } else {
     return std::nullopt;

@@ -2,10 +2,8 @@ load("//tools/build:rules.bzl", "tf_cc_library")
 
 tf_cc_library(
     name = "products",
-    srcs = glob([
-        "*.cc",
-        "*.h",
-    ]),
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
     visibility = ["//tensorflow/core:compiler_users"],
     deps = [
         "//tensorflow/core/compiler",

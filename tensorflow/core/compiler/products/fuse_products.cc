@@ -4,6 +4,7 @@
 #include <limits>
 #include <unordered_set>
 
+#include "tensorflow/core/compiler/nodes.h"
 #include "tensorflow/core/compiler/products/product_op.h"
 #include "tensorflow/core/ops/linalg/equation.h"
 
@@ -130,9 +131,7 @@ class ProductFuser {
   bool AbsorbFollower(Match& match) {
     const Output value = ResultOf(*match.last);
     const Node* next = rewriter_.OnlyUser(value);
-    if (!next || match.limit > 0 || claimed_.contains(next)) {
-      return false;
-    }
+    if (!next || match.limit > 0 || claimed_.contains(next)) return false;
     const bool is_reshape = IsOp(next, "Reshape") && next->inputs[1].info().constant();
     if (IsOp(next, "Relu") || IsOp(next, "Relu6")) {
       match.limit = IsOp(next, "Relu") ? std::numeric_limits<double>::infinity() : 6;
@@ -147,11 +146,10 @@ class ProductFuser {
 
   static bool AbsorbSum(Match& match, const Node& sum) {
     const bool is_bias = IsOp(&sum, "BiasAdd") && AttrOf(sum, "data_format").as_string() == "NHWC";
-    if (!is_bias && !IsOp(&sum, "AddV2") && !IsOp(&sum, "Add") && !IsOp(&sum, "AddN")) return false;
+    if (!is_bias && !IsAddition(sum)) return false;
     const Output value = ResultOf(*match.last);
     const Shape& shape = value.info().shape;
-    if (sum.inputs.size() != 2 || match.residual.node || sum.outputs[0].shape != shape)
-      return false;
+    if (match.residual.node || sum.outputs[0].shape != shape) return false;
     const Output other = sum.inputs[sum.inputs[0] == value];
     if (!match.bias.node && SpansColumns(other.info().shape, shape, match.layout.columns())) {
       match.bias = other;

@@ -11,11 +11,12 @@ constexpr int64_t kFewestRowsToKeepPacked = 4;
 constexpr int64_t kFewestElementsToKeepPacked = 4096;
 
 struct Settings : Object {
-  Settings(const FusedProduct& product, bool has_residual, Shape shape)
-      : layout(product.layout),
-        has_bias(product.bias.node),
+  Settings(const gemm::LabeledProduct& layout, bool has_bias, bool has_residual, double limit,
+           Shape shape)
+      : layout(layout),
+        has_bias(has_bias),
         has_residual(has_residual),
-        limit(product.limit),
+        limit(limit),
         shape(std::move(shape)) {}
   std::string Describe() const override { return "<product>"; }
 
@@ -68,17 +69,30 @@ Kernel ByDType(void (*for_float)(KernelContext&), void (*for_double)(KernelConte
   };
 }
 
-Value ApplyPack(const gemm::RightMatrix<float>& right, ValueSpan sources) {
+const OpDef& PackOp() {
   static const OpDef& op =
       PlanOp(
           "_PackMatrix(matrix: T; depth: list(int), columns: int, column_stride: int) -> "
           "packed: variant")
           .Shape(ScalarOutputs)
           .Cpu(ByDType(Pack<float>, Pack<double>));
-  return Apply(op, sources,
-               {{"depth", Dims{right.depth.size(), right.depth.step()}},
-                {"columns", right.columns},
-                {"column_stride", right.column_stride}})[0];
+  return op;
+}
+
+Attrs PackAttrs(const gemm::RightMatrix<float>& right) {
+  return {{"depth", Dims{right.depth.size(), right.depth.step()}},
+          {"columns", right.columns},
+          {"column_stride", right.column_stride}};
+}
+
+// The inputs are A and B, and then the bias and the residual if there are any.
+Value ApplySettings(ValueSpan inputs, Ref<Settings> settings, std::string_view name = {}) {
+  static const OpDef& op = PlanOp("_Product(a: T, others: *Tothers) -> output: T")
+                               .Shape([](ShapeContext& context) {
+                                 context.set_output_shape(0, SettingsOf(context).shape);
+                               })
+                               .Cpu(ByDType(Multiply<float>, Multiply<double>));
+  return Apply(op, inputs, {{kSettingsAttr, settings}}, name)[0];
 }
 
 }  // namespace
@@ -94,24 +108,44 @@ bool PacksRight(Rewriter& rewriter, const FusedProduct& product, const Node& at)
 
 Value ApplyProduct(Rewriter& rewriter, const FusedProduct& product, const Node& at,
                    Value residual) {
-  static const OpDef& op = PlanOp("_Product(a: T, others: *Tothers) -> output: T")
-                               .Shape([](ShapeContext& context) {
-                                 context.set_output_shape(0, SettingsOf(context).shape);
-                               })
-                               .Cpu(ByDType(Multiply<float>, Multiply<double>));
   const int right = product.layout.right_operand();
   Values inputs = {rewriter.Now(product.operands[1 - right]),
                    rewriter.Now(product.operands[right])};
   if (PacksRight(rewriter, product, at)) {
     inputs[1] = rewriter.Prepare({&product.operands[right], 1}, [&](ValueSpan sources) -> Values {
-      return {ApplyPack(product.layout.Right<float>(nullptr), sources)};
+      return Apply(PackOp(), sources, PackAttrs(product.layout.Right<float>(nullptr)));
     })[0];
   }
   if (product.bias.node) inputs.push_back(rewriter.Now(product.bias));
   if (product.residual.node) residual = rewriter.Now(product.residual);
   if (residual) inputs.push_back(residual);
-  const auto settings = MakeRef<Settings>(product, bool(residual), at.outputs[0].shape);
-  return Apply(op, inputs, {{kSettingsAttr, settings}}, at.name)[0];
+  const auto settings = MakeRef<Settings>(product.layout, bool(product.bias.node), bool(residual),
+                                          product.limit, at.outputs[0].shape);
+  return ApplySettings(inputs, settings, at.name);
+}
+
+Value PackMatrix(Simplifier& graph, const Value& matrix, bool is_transposed) {
+  const int64_t height = matrix.shape()[0], width = matrix.shape()[1];
+  return graph.Add(PackOp(), {matrix},
+                   is_transposed ? PackAttrs({nullptr, gemm::Nest(width, 1), height, width})
+                                 : PackAttrs({nullptr, gemm::Nest(height, width), width, 1}))[0];
+}
+
+Value MultiplyPacked(ValueSpan operands, int64_t columns) {
+  const int64_t rows = operands[0].shape()[0], depth = operands[0].shape()[1];
+  const Shape shape = {rows, columns};
+  Value bias, residual;
+  for (const Value& addend : operands.subspan(2)) {
+    (addend.shape() == shape ? residual : bias) = addend;
+  }
+  Values inputs(operands.first(2));
+  if (bias) inputs.push_back(bias);
+  if (residual) inputs.push_back(residual);
+  // Packing has hidden how B lay.
+  const auto layout = gemm::LabeledProduct::Find(
+      {{rows, depth}, {0, 1}}, {{depth, columns}, {1, 2}}, {{rows, columns}, {0, 2}});
+  return ApplySettings(inputs,
+                       MakeRef<Settings>(layout.value(), bool(bias), bool(residual), 0, shape));
 }
 
 }  // namespace rillflow

@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "tensorflow/core/compiler/nodes.h"
 #include "tensorflow/core/compiler/windows/layer.h"
 #include "tensorflow/core/compiler/windows/patterns.h"
 #include "tensorflow/core/platform/thread_pool.h"
@@ -78,22 +79,20 @@ bool IsPerImage(const Node& node) {
   if (node.outputs[0].dtype != DType::kFloat32 || shape.rank() < 2 || shape.num_elements() <= 0) {
     return false;
   }
-  std::vector<const ValueInfo*> inputs;
   for (Output input : node.inputs) {
     if (!ShapeOf(input).is_fully_defined()) return false;
-    inputs.push_back(&input.info());
   }
-  if (node.op->find_loop)
-    return node.op->find_loop(ShapeContext(*node.op, node.attrs, inputs)).loop;
+  if (node.op->find_loop) return ElementwiseLoop(node).loop;
+  const Shape& first = ShapeOf(node.inputs[0]);
   const auto spares_batch = [&](const Dims& axes) {
-    return std::ranges::all_of(axes, [&](int64_t axis) { return axis % inputs[0]->shape.rank(); });
+    return std::ranges::all_of(axes, [&](int64_t axis) { return axis % first.rank(); });
   };
-  if (IsOp(&node, "ConcatV2")) return HasInts(node, inputs.size() - 1, spares_batch);
+  if (IsOp(&node, "ConcatV2")) return HasInts(node, node.inputs.size() - 1, spares_batch);
   if (IsOp(&node, "Mean") || IsOp(&node, "Max")) return HasInts(node, 1, spares_batch);
   if (IsOp(&node, "Pad")) {
     return HasInts(node, 1, [](const Dims& amounts) { return amounts[0] + amounts[1] == 0; });
   }
-  if (IsOp(&node, "Reshape")) return inputs[0]->shape.rank() > 0 && inputs[0]->shape[0] == shape[0];
+  if (IsOp(&node, "Reshape")) return first.rank() > 0 && first[0] == shape[0];
   return IsOp(&node, "MaxPool") || IsOp(&node, "AvgPool") || IsLightLayer(node);
 }
 

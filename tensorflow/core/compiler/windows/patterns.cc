@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tensorflow/core/compiler/nodes.h"
 #include "tensorflow/core/ops/window/window.h"
 #include "tensorflow/core/runtime/expressions.h"
 
@@ -13,11 +14,6 @@ namespace {
 constexpr int kMostOperands = 12;
 
 bool HasElements(const ValueInfo& info) { return info.shape.num_elements() > 0; }
-
-bool IsAddition(const Node& node) {
-  return IsOp(&node, "AddV2") || IsOp(&node, "Add") ||
-         (IsOp(&node, "AddN") && node.inputs.size() == 2);
-}
 
 bool IsChannelsFirst(const Node& node) { return IsChannelsFirst(OpContext(*node.op, node.attrs)); }
 
@@ -144,9 +140,8 @@ bool Tail::TakeActivation(const Node& node) {
         .clamp = true, .lower = static_cast<float>(lower), .upper = static_cast<float>(upper)};
     return true;
   }
-  if (node.inputs.size() != 1 || !node.op->find_loop) return false;
-  const ValueInfo* input = &node.inputs[0].info();
-  const LoopStep step = node.op->find_loop(ShapeContext(*node.op, node.attrs, {&input, 1}));
+  if (node.inputs.size() != 1) return false;
+  const LoopStep step = ElementwiseLoop(node);
   if (!step.parameter) epilogue.activation = step.loop;
   return epilogue.activation;
 }

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "tensorflow/core/compiler/specialize.h"
+#include "tensorflow/core/compiler/nodes.h"
 #include "tensorflow/core/cuda/device/gpu.h"
 #include "tensorflow/core/cuda/plans/plan.h"
 #include "tensorflow/core/cuda/programs/launch.h"

@@ -1,25 +1,14 @@
 #include "tensorflow/core/cuda/programs/program.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "tensorflow/core/cuda/programs/launch.h"
 #include "tensorflow/core/cuda/programs/program_launch.h"
 #include "tensorflow/core/kernels/cpu/elementwise/cast.h"
+#include "tensorflow/core/kernels/cpu/elementwise/formula_of_loop.h"
 
 namespace rillflow::cuda {
 namespace {
-
-// An op's record gives only its CPU loop, which tells the formula.
-std::optional<Formula> FormulaOf(Loop loop, DType dtype) {
-  thread_local std::unordered_map<Loop, Formula> known;
-  if (const auto found = known.find(loop); found != known.end()) return found->second;
-  for (int number = 0; number < kNumFormulas; ++number) {
-    const auto formula = static_cast<Formula>(number);
-    if (FormulaLoop(formula, dtype) == loop) return known[loop] = formula;
-  }
-  return std::nullopt;
-}
 
 // Integer division raises an error for a divisor of zero, and a power for a negative exponent.
 bool MayFail(Formula formula, const ShapeContext& context) {
@@ -73,7 +62,7 @@ std::optional<Elementwise> Elementwise::Of(const ShapeContext& context) {
   LoopStep step = context.op().find_loop(context);
   if (!step.loop) return std::nullopt;
   if (context.op().name == "Cast") return Elementwise{.result = result};
-  const std::optional<Formula> formula = FormulaOf(step.loop, dtype);
+  const std::optional<Formula> formula = FormulaOfLoop(step.loop, dtype);
   if (!formula || MayFail(*formula, context)) return std::nullopt;
   return Elementwise{formula, result, std::move(step.parameter)};
 }

@@ -83,6 +83,13 @@ tf_cc_library(
     ],
 )
 
+tf_cc_library(
+    name = "formula_of_loop",
+    srcs = ["formula_of_loop.cc"],
+    hdrs = ["formula_of_loop.h"],
+    deps = [":formula"],
+)
+
 tf_cc_test(
     name = "elementwise_test",
     srcs = [
