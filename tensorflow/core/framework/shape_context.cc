@@ -136,6 +136,11 @@ void ShapeContext::FoldSmallOutputs() {
 }
 
 std::vector<ValueInfo> ShapeContext::Infer() {
+  // Shape functions rely on the bound, which in execution the tensors themselves enforce.
+  for (int i = 0; i < num_inputs_; ++i) {
+    RF_REQUIRE(shape(i).rank() <= kMaxRank, "a tensor has at most ", kMaxRank, " axes, but input ",
+               i, " has ", shape(i).rank());
+  }
   if (op().shape) op().shape(*this);
   FoldSmallOutputs();
   for (int i = 0; i < num_outputs(); ++i) static_cast<TensorType&>(traced_[i]) = outputs_[i];

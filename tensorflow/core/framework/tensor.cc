@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <iterator>
 #include <memory>
+#include <vector>
 
 #include "tensorflow/core/framework/element_types.h"
 #include "tensorflow/core/platform/allocator.h"
@@ -10,6 +12,23 @@
 
 namespace rillflow {
 namespace {
+
+// Objects hold tensors that hold objects, in chains of any length. Beyond some depth the rest wait
+// for the outermost call, so that the stack stays short.
+void ReleaseObjects(std::span<Ref<Object>> objects) {
+  constexpr int kDeepest = 32;
+  thread_local int depth = 0;
+  thread_local std::vector<Ref<Object>>* waiting = nullptr;
+  std::vector<Ref<Object>> own;
+  if (depth++ == 0) waiting = &own;
+  if (depth > kDeepest) std::ranges::move(objects, std::back_inserter(*waiting));
+  std::ranges::destroy(objects);
+  while (!own.empty()) {
+    const Ref<Object> last = std::move(own.back());
+    own.pop_back();
+  }
+  --depth;
+}
 
 // Lies at the head of the block that holds its elements, so a tensor costs one allocation.
 class HostBuffer final : public Buffer {
@@ -34,7 +53,8 @@ class HostBuffer final : public Buffer {
 
   void Destroy() override {
     if (dtype_ == DType::kString) std::destroy_n(data<std::string>(), count_);
-    if (kObjects.contains(dtype_)) std::destroy_n(data<Ref<Object>>(), count_);
+    if (kObjects.contains(dtype_))
+      ReleaseObjects({data<Ref<Object>>(), static_cast<size_t>(count_)});
     const size_t bytes = kAlignment + count_ * DTypeSize(dtype_);
     this->~HostBuffer();
     Deallocate(this, bytes);

@@ -25,7 +25,8 @@ struct Settings {
     const int64_t units = hidden[2], height = MultiplyDims(gates, units);
     Dims sizes;
     for (int64_t i = 0; i < hidden[time_axis]; ++i) {
-      sizes.push_back(MultiplyDims(height, i < directions ? x[2] : directions * units));
+      sizes.push_back(
+          MultiplyDims(height, i < directions ? x[2] : MultiplyDims(directions, units)));
       sizes.push_back(MultiplyDims(height, units));
     }
     sizes.resize(2 * sizes.size(), height);
@@ -214,28 +215,46 @@ void RecurrentGrad(GradContext& context) {
   for (int i = 0; i < kLengths; ++i) context.set(i, gradients[i]);
 }
 
+// As in TensorFlow's CPU build, the first version can be traced but not run: libraries trace one
+// version of a layer for each kind of device, and then call the one that suits.
+void FirstVersionShape(ShapeContext& context) {
+  const Shape x = WithRank(context.shape(kX), 3, "input");
+  const Shape hidden = WithRank(context.shape(kHidden), 3, "input_h");
+  WithRank(context.shape(kParameters), 1, "params");
+  const int directions = context.attr("direction").as_string() == "bidirectional" ? 2 : 1;
+  context.set_output_shape(0, {x[0], x[1], MultiplyDims(hidden[2], directions)});
+  context.set_output_shape(1, hidden);
+  context.set_output_shape(2, context.attr("rnn_mode").as_string() == "lstm" ? hidden : Shape{});
+}
+
 OpDef& RecurrentOp(std::string_view name, std::string_view inputs, std::string_view attributes,
                    std::string_view outputs) {
-  return Op(StrCat(name, "(input: T, input_h: T, input_c: T, params: T, sequence_lengths: int32",
-                   inputs,
+  return Op(StrCat(name, "(input: T, input_h: T, input_c: T, params: T", inputs,
                    "; rnn_mode: {'rnn_relu', 'rnn_tanh', 'lstm', 'gru'} = 'lstm', "
                    "input_mode: {'linear_input', 'skip_input', 'auto_select'} = 'linear_input', "
                    "direction: {'unidirectional', 'bidirectional'} = 'unidirectional', "
-                   "dropout: float = 0.0, seed: int = 0, seed2: int = 0, num_proj: int = 0, ",
-                   attributes, "time_major: bool = true) -> ", outputs))
+                   "dropout: float = 0.0, seed: int = 0, seed2: int = 0, ",
+                   attributes, ") -> ", outputs))
       .Types("T", kFloating);
 }
 
 RF_OP_FAMILY(RecurrentLayers) {
-  RecurrentOp("CudnnRNNV3", "", "is_training: bool = true, ",
+  RecurrentOp("CudnnRNN", "", "is_training: bool = true",
+              "output: T, output_h: T, output_c: T, reserve_space: T")
+      .Traits(kStateful)
+      .Shape(FirstVersionShape)
+      .Cpu([](KernelContext&) { Throw(Code::kNotFound, "there is no kernel for the CPU"); });
+  RecurrentOp("CudnnRNNV3", ", sequence_lengths: int32",
+              "num_proj: int = 0, is_training: bool = true, time_major: bool = true",
               "output: T, output_h: T, output_c: T, reserve_space: T, host_reserved: int8")
       .Shape(RecurrentShape)
       .Expand(Recurrent)
       .Grad(RecurrentGrad, kSaveInputs | kSaveOutputs);
   RecurrentOp("CudnnRNNBackpropV3",
-              ", output: T, output_h: T, output_c: T, output_backprop: T, output_h_backprop: T, "
-              "output_c_backprop: T, reserve_space: T, host_reserved: int8",
-              "", "input_backprop: T, input_h_backprop: T, input_c_backprop: T, params_backprop: T")
+              ", sequence_lengths: int32, output: T, output_h: T, output_c: T, output_backprop: T, "
+              "output_h_backprop: T, output_c_backprop: T, reserve_space: T, host_reserved: int8",
+              "num_proj: int = 0, time_major: bool = true",
+              "input_backprop: T, input_h_backprop: T, input_c_backprop: T, params_backprop: T")
       .Shape(BackpropShape)
       .Expand(Backprop);
 }

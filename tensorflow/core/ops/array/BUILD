@@ -3,6 +3,16 @@ load("//tools/build:rules.bzl", "tf_cc_library", "tf_cc_test")
 package(default_visibility = ["//tensorflow/core:ops_users"])
 
 tf_cc_library(
+    name = "family",
+    srcs = ["family.cc"],
+    hdrs = ["family.h"],
+    deps = [
+        "//tensorflow/core/kernels/cpu/movement",
+        "//tensorflow/core/runtime",
+    ],
+)
+
+tf_cc_library(
     name = "array",
     srcs = glob(
         [
@@ -11,15 +21,18 @@ tf_cc_library(
         ],
         exclude = [
             "*_test.cc",
+            "family.*",
             "strided_selection.h",
         ],
     ),
     hdrs = ["strided_selection.h"],
     deps = [
+        ":family",
         "//tensorflow/core/batching:rules",
         "//tensorflow/core/framework:op",
         "//tensorflow/core/kernels/cpu/elementwise:formula",
         "//tensorflow/core/kernels/cpu/movement",
+        "//tensorflow/core/ops/checks",
         "//tensorflow/core/ops/list:summable",
         "//tensorflow/core/ops/nested",
         "//tensorflow/core/runtime",

@@ -3,6 +3,7 @@
 #include "tensorflow/core/kernels/cpu/movement/rearrange.h"
 #include "tensorflow/core/ops/array/batching.h"
 #include "tensorflow/core/ops/array/family.h"
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/ops/list/summable.h"
 
 namespace rillflow {
@@ -49,11 +50,10 @@ int DepthAxis(const ShapeContext& context) {
 }
 
 void OneHotShape(ShapeContext& context) {
-  for (int i = 1; i < 4; ++i) WithRank(context.shape(i), 0, context.op().inputs[i].name);
-  const std::optional<int64_t> depth = context.IntInput(1, "depth");
-  RF_REQUIRE(depth.value_or(0) >= 0, "depth must not be negative, but is ", *depth);
+  const int64_t depth = CountInput(context, 1);
+  RequireScalars(context, 2);
   Shape shape = context.shape(0);
-  if (shape.has_rank()) shape.dims().insert(DepthAxis(context), depth.value_or(kUnknownDim));
+  if (shape.has_rank()) shape.dims().insert(DepthAxis(context), depth);
   context.set_output_shape(0, std::move(shape));
 }
 

@@ -183,14 +183,13 @@ RF_OP_FAMILY(ScatterOps) {
       })
       .Cpu([](KernelContext& context) {
         // A place may get many updates, whose sum would stall in half precision.
-        const DType dtype = context.dtype(1);
-        const bool is_half = dtype == DType::kFloat16 || dtype == DType::kBFloat16;
-        const Tensor sums =
-            is_half ? Tensor(DType::kFloat32, context.output_shape(0)) : context.output();
+        const Tensor& output = context.output();
+        const Tensor sums = nested::StandIn(
+            output, kHalves.contains(output.dtype()) ? DType::kFloat32 : output.dtype());
         FillZeros(sums);
         ScatterAtCoordinates(context, kAdd, context.input(0),
                              nested::Converted(context.input(1), sums.dtype()), sums);
-        if (is_half) context.set_output(0, nested::Converted(sums, dtype));
+        nested::ConvertInto(sums, output);
       })
       .Grad(
           [](GradContext& context) {

@@ -5,18 +5,11 @@
 #include "tensorflow/core/kernels/cpu/movement/positions.h"
 #include "tensorflow/core/kernels/cpu/movement/rearrange.h"
 #include "tensorflow/core/ops/array/family.h"
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
 namespace rillflow {
 namespace {
-
-// The shape of the part of `data` that each element of `labels` stands for.
-Shape RowShape(const Shape& data, const Shape& labels, std::string_view what) {
-  if (!labels.has_rank()) return Shape::UnknownRank();
-  RF_REQUIRE(Compatible(data.Slice(0, labels.rank()), labels), "the shape of data must begin with ",
-             labels, ", that of ", what, ", but is ", data);
-  return data.Slice(labels.rank());
-}
 
 // Output `i` becomes the given rows of `data`.
 void OutputRows(KernelContext& context, int i, const Tensor& data, int64_t limit,
@@ -30,8 +23,9 @@ void StitchShape(ShapeContext& context) {
   Shape row = Shape::UnknownRank();
   int64_t rows = 0;
   for (int i = 0; i < count; ++i) {
-    row = MergeShapes(row, RowShape(context.shape(count + i), context.shape(i), "its indices"),
-                      "the shapes of the rows of all data");
+    row =
+        MergeShapes(row, ShapeOfLabelled(context.shape(count + i), context.shape(i), "its indices"),
+                    "the shapes of the rows of all data");
     const Tensor* indices = context.constant(i);
     if (!indices) rows = kUnknownDim;
     if (rows < 0 || indices->size() == 0) continue;
@@ -73,7 +67,7 @@ void StitchGrad(GradContext& context) {
 void PartitionShape(ShapeContext& context) {
   RF_REQUIRE(context.num_outputs() > 0, "num_partitions must be positive, but is 0");
   const Shape part =
-      Concatenate({kUnknownDim}, RowShape(context.shape(0), context.shape(1), "partitions"));
+      Concatenate({kUnknownDim}, ShapeOfLabelled(context.shape(0), context.shape(1), "partitions"));
   for (int i = 0; i < context.num_outputs(); ++i) context.set_output_shape(i, part);
 }
 

@@ -6,6 +6,7 @@ tf_cc_library(
     visibility = ["//tensorflow/core:ops_users"],
     deps = [
         "//tensorflow/core/batching:rules",
+        "//tensorflow/core/ops/array:family",
         "//tensorflow/core/runtime",
     ],
 )

@@ -1,5 +1,6 @@
 // Making, reading and assigning variables.
 #include "tensorflow/core/framework/variable.h"
+#include "tensorflow/core/ops/array/family.h"
 #include "tensorflow/core/runtime/gradients.h"
 
 namespace rillflow {
@@ -7,15 +8,6 @@ namespace {
 
 TensorType DeclaredType(const OpContext& context) {
   return {context.attr("dtype").as_type(), context.attr("shape").as_shape()};
-}
-
-// What tracing knows of the variable's shape. At run time the variable checks its own use.
-Shape TracedShape(const ShapeContext& context, DType dtype) {
-  const Contents contents = context.is_tracing() ? context.contents(0) : Contents();
-  if (contents.size() != 1) return Shape::UnknownRank();
-  RF_REQUIRE(contents[0].dtype == dtype, "a variable of dtype ", contents[0].dtype,
-             " cannot be used with dtype ", dtype);
-  return contents[0].shape;
 }
 
 void HandleShape(ShapeContext& context) {
@@ -32,9 +24,10 @@ void HandleCpu(KernelContext& context) {
       0, Tensor::OfObject(DType::kResource, MakeRef<Variable>(name, DeclaredType(context))));
 }
 
+// At run time the variable checks its own use, here and in AssignShape.
 void ReadShape(ShapeContext& context) {
   if (context.is_tracing())
-    context.set_output_shape(0, TracedShape(context, context.output_dtype(0)));
+    context.set_output_shape(0, VariableShape(context, context.output_dtype(0)));
 }
 
 void ReadCpu(KernelContext& context) {
@@ -45,12 +38,20 @@ void ReadCpu(KernelContext& context) {
 
 void AssignShape(ShapeContext& context) {
   if (!context.is_tracing()) return;
-  MergeShapes(TracedShape(context, context.dtype(1)), context.shape(1),
+  MergeShapes(VariableShape(context, context.dtype(1)), context.shape(1),
               "the shapes of the variable and the value");
 }
 
 void AssignCpu(KernelContext& context) {
-  Variable::From(context.input(0)).Assign(context.input(1));
+  Variable& variable = Variable::From(context.input(0));
+  const Tensor& value = context.input(1);
+  // Assign enforces the declared shape, which may be partial.
+  if (!context.attrs().empty() && context.attr("validate_shape").as_bool() &&
+      variable.is_initialized()) {
+    MergeShapes(variable.Read().shape(), value.shape(),
+                "with validate_shape, the shapes of the variable and the value");
+  }
+  variable.Assign(value);
 }
 
 // variable = combine(variable, value), in place where nothing else sees the buffer.
@@ -119,7 +120,6 @@ RF_OP_FAMILY(Variables) {
       .Shape(ScalarOutputs)
       .Cpu([](KernelContext& context) { Variable::From(context.input(0)); })
       .NoGrad();
-  // The declared shape is always enforced, whatever validate_shape says.
   Writer("AssignVariableOp(resource: resource, value: dtype; validate_shape: bool = false)")
       .Cpu(AssignCpu);
   Writer("AssignAddVariableOp(resource: resource, value: dtype)")

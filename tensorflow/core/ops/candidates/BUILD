@@ -8,6 +8,7 @@ tf_cc_library(
     ]),
     visibility = ["//tensorflow/core:ops_users"],
     deps = [
+        "//tensorflow/core/ops/checks",
         "//tensorflow/core/ops/random:stream",
         "//tensorflow/core/platform:file_system",
         "//tensorflow/core/runtime",

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <vector>
 
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/platform/file_system.h"
 
 namespace rillflow::candidates {
@@ -45,6 +46,9 @@ class Zipfian : public Distribution {
   const int64_t range_;
   const double log_range_;
 };
+
+// A weight, its two nodes, and the first half of the nodes again while they grow.
+constexpr int64_t kBytesPerWeight = 4 * sizeof(double);
 
 // A binary tree of sums, so that both drawing and changing a weight take logarithmic time. Node i
 // has the children 2i and 2i + 1, and the weights are the second half of the nodes.
@@ -138,6 +142,7 @@ std::unique_ptr<Distribution> FixedUnigram(const OpContext& context) {
   RF_REQUIRE(own == Range(context), "range_max is ", Range(context), ", but there are ", own,
              " weights");
   const double distortion = context.attr("distortion").as_float();
+  RequireRoom(own, kBytesPerWeight);
   std::vector<double> weights(own);
   for (int64_t i = 0; i < own; ++i) {
     const int64_t entry = shard + i * shards - reserved;
@@ -150,6 +155,7 @@ std::unique_ptr<Distribution> FixedUnigram(const OpContext& context) {
 
 std::unique_ptr<Distribution> LearnedUnigram(const OpContext& context) {
   RF_REQUIRE(Range(context) <= INT32_MAX, "range_max must be below 2^31, but is ", Range(context));
+  RequireRoom(Range(context), kBytesPerWeight);
   return std::make_unique<Weighted>(std::vector<double>(Range(context), 1), true);
 }
 

@@ -8,8 +8,7 @@ tf_cc_library(
     hdrs = ["family.h"],
     deps = [
         "//tensorflow/core/batching:rules",
-        "//tensorflow/core/kernels/cpu/elementwise:broadcast",
-        "//tensorflow/core/kernels/cpu/elementwise:cast",
+        "//tensorflow/core/ops/nested",
         "//tensorflow/core/ops/window",
         "//tensorflow/core/runtime",
     ],
@@ -24,7 +23,7 @@ tf_cc_library(
     deps = [
         ":family",
         "//tensorflow/core/kernels/cpu/convolution",
-        "//tensorflow/core/kernels/cpu/elementwise:cast",
+        "//tensorflow/core/ops/nested",
         "//tensorflow/core/runtime",
     ],
 )

@@ -2,8 +2,8 @@
 #include "tensorflow/core/kernels/cpu/convolution/convolution.h"
 
 #include "tensorflow/core/framework/op.h"
-#include "tensorflow/core/kernels/cpu/elementwise/cast.h"
 #include "tensorflow/core/ops/convolution/family.h"
+#include "tensorflow/core/ops/nested/run_kernel.h"
 
 namespace rillflow {
 namespace {
@@ -44,16 +44,13 @@ void ComputeIntegers(Face computed, const ConvolutionShape& shape,
                      const ConvolutionTensors& tensors) {
   const Tensor* integers[] = {&tensors.input, &tensors.filter, &tensors.output};
   const int result = static_cast<int>(computed);
-  const auto convert = [](const Tensor& from, const Tensor& to) {
-    CastElements(from.dtype(), from.data(), to.dtype(), to.mutable_data(), to.size());
-  };
   Tensor doubles[3];
   for (int i = 0; i < 3; ++i) {
     doubles[i] = Tensor(DType::kFloat64, integers[i]->shape());
-    if (i != result) convert(*integers[i], doubles[i]);
+    if (i != result) nested::ConvertInto(*integers[i], doubles[i]);
   }
   ComputeAs<double>(computed, shape, {doubles[0], doubles[1], doubles[2]});
-  convert(doubles[result], *integers[result]);
+  nested::ConvertInto(doubles[result], *integers[result]);
 }
 
 void Compute(Face computed, const cpu::Windows& windows, const ConvolutionTensors& tensors) {

@@ -4,8 +4,7 @@
 #include <cstring>
 
 #include "tensorflow/core/batching/rules.h"
-#include "tensorflow/core/kernels/cpu/elementwise/broadcast.h"
-#include "tensorflow/core/kernels/cpu/elementwise/cast.h"
+#include "tensorflow/core/ops/nested/run_kernel.h"
 #include "tensorflow/core/ops/window/staging.h"
 #include "tensorflow/core/runtime/gradients.h"
 
@@ -63,7 +62,7 @@ void ComputeByGroups(const ConvolutionFamily& family, int computed, cpu::Windows
     const Tensor to(from.dtype(), narrow.shape());
     family.compute(static_cast<Face>(computed), windows,
                    {computed == kInput ? to : from, filter, computed == kInput ? from : to});
-    RunLoop(CastLoop(to.dtype(), narrow.dtype()), {&to}, narrow);
+    nested::ConvertInto(to, narrow);
   }
 }
 

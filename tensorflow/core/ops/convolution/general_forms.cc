@@ -37,7 +37,10 @@ void ExpandConv(ExpandContext& context) {
   const AttrValue& amounts = context.attr("explicit_paddings");
   if (rank == 4) {
     attrs.Set("explicit_paddings", amounts);
-  } else if (context.attr("padding").as_string() == "EXPLICIT") {
+  } else if (context.attr("padding").as_string() != "EXPLICIT") {
+    RF_REQUIRE(amounts.as_list().empty(),
+               "explicit_paddings must be empty unless padding is EXPLICIT, but is ", amounts);
+  } else {
     input = Call("Pad", {input, Reshape(Ints(amounts.as_ints()), Dims{rank, 2})});
     attrs.Set("padding", "VALID");
   }

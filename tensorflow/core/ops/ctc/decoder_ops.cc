@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/ops/ctc/frames.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
@@ -55,6 +56,9 @@ void GreedyCpu(KernelContext& context) {
 // Keeps the likeliest prefixes, each with the summed probability of the paths that spell it.
 class BeamSearch {
  public:
+  // An entry in this step and the next, a prefix, and its node among the children.
+  static constexpr int64_t kBytesPerPlace = 168;
+
   BeamSearch(int64_t width, int64_t classes) : width_(width), blank_(classes - 1) {}
 
   void Step(const double* frame) {
@@ -169,10 +173,14 @@ void BeamCpu(KernelContext& context) {
   const Dims lengths = ReadLengths(context, 1, Code::kFailedPrecondition);
   const int paths = context.num_outputs() / 3;
   const bool merges = context.attr("merge_repeated").as_bool();
+  const int64_t width = context.attr("beam_width").as_int();
   const Tensor scores(DType::kFloat64, {batch, paths});
   std::vector<std::vector<Positions>> rows(paths, std::vector<Positions>(batch));
   ParallelTasks(batch, [&](int64_t b) {
-    BeamSearch search(context.attr("beam_width").as_int(), classes);
+    // Only a beam wider than the number of labellings stays partly empty.
+    RequireRoom(std::min({std::pow(classes - 1, lengths[b]), 1.0 * width, 0x1p62}),
+                BeamSearch::kBytesPerPlace);
+    BeamSearch search(width, classes);
     for (int64_t t = 0; t < lengths[b]; ++t) {
       search.Step(logs.data<double>() + (t * batch + b) * classes);
     }

@@ -2,6 +2,7 @@
 // blank.
 #include <algorithm>
 
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/ops/ctc/frames.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
@@ -62,6 +63,7 @@ double Solve(const Example& example) {
   const auto emitted = [&](int64_t t, int64_t s) {
     return example.log_probabilities[t * example.stride + states[s]];
   };
+  RequireRoom(example.frames, count * sizeof(double));
   std::vector<double> forward(example.frames * count, kLogZero);
   for (int64_t s = 0; s < std::min<int64_t>(count, 2); ++s) forward[s] = emitted(0, s);
   for (int64_t t = 1; t < example.frames; ++t) {

@@ -10,9 +10,10 @@ tf_cc_library(
     deps = [
         "//tensorflow/core/batching:rules",
         "//tensorflow/core/formats/images",
-        "//tensorflow/core/kernels/cpu/elementwise:cast",
         "//tensorflow/core/kernels/cpu/image",
         "//tensorflow/core/kernels/cpu/random:distributions",
+        "//tensorflow/core/ops/array:family",
+        "//tensorflow/core/ops/checks",
         "//tensorflow/core/ops/nested",
         "//tensorflow/core/ops/window",
         "//tensorflow/core/runtime",

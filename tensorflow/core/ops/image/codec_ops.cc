@@ -159,7 +159,7 @@ RF_OP_FAMILY(Codecs) {
       })
       .Cpu([](KernelContext& context) {
         const Shape shape = ShapeOfJpeg(*context.input(0).data<std::string>());
-        ConvertInto(Tensor::Ints(shape.dims()), context.output());
+        nested::ConvertInto(Tensor::Ints(shape.dims()), context.output());
       })
       .NoGrad();
   for (std::string_view start :

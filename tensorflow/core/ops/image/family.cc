@@ -1,7 +1,5 @@
 #include "tensorflow/core/ops/image/family.h"
 
-#include "tensorflow/core/kernels/cpu/elementwise/cast.h"
-
 namespace rillflow::image {
 
 Shape ImagesShape(const ShapeContext& context, int i) {
@@ -22,11 +20,6 @@ Shape RequireShape(const ShapeContext& context, int i, const Shape& wanted, std:
   RF_REQUIRE(Compatible(context.shape(i), wanted), what, " must have shape ", wanted,
              ", but has shape ", context.shape(i));
   return MergeShapes(context.shape(i), wanted);
-}
-
-void ConvertInto(const Tensor& tensor, const Tensor& output) {
-  if (tensor.data() == output.data()) return;
-  CastElements(tensor.dtype(), tensor.data(), output.dtype(), output.mutable_data(), tensor.size());
 }
 
 Value SpatialSize(const Value& shape) { return Call("Slice", {shape, Ints({1}), Ints({2})}); }

@@ -12,8 +12,6 @@ Shape SizeInput(const ShapeContext& context, int i, std::string_view what = "siz
 // Throws unless input i has a shape that fits `wanted`. Returns what is known of it.
 Shape RequireShape(const ShapeContext& context, int i, const Shape& wanted, std::string_view what);
 
-void ConvertInto(const Tensor& tensor, const Tensor& output);
-
 // [height, width] from the shape of a batch of images.
 Value SpatialSize(const Value& shape);
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "tensorflow/core/ops/array/family.h"
 #include "tensorflow/core/ops/image/family.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
@@ -30,9 +31,9 @@ PatchAxis AxisOf(const ShapeContext& context, int axis) {
   if (a.input < 0) return a;
   const int64_t reach = (a.size - 1) * a.rate + 1;
   const bool is_same = context.attr("padding").as_string() == "SAME";
-  a.output = (a.input - (is_same ? 1 : reach) + a.stride) / a.stride;
+  a.output = (AddDims(a.input, a.stride) - (is_same ? 1 : reach)) / a.stride;
   RF_REQUIRE(a.output >= 0, "a patch of ", reach, " does not fit in ", a.input);
-  if (is_same) a.padding = std::max<int64_t>((a.output - 1) * a.stride + reach - a.input, 0) / 2;
+  if (is_same) a.padding = std::max<int64_t>((a.output - 1) * a.stride - a.input + reach, 0) / 2;
   return a;
 }
 
@@ -87,9 +88,8 @@ void PatchesGrad(GradContext& context) {
   const Value shape = context.ShapeOfInput(0, index), one = Int(1, index);
   const Values sizes =
       Apply("SplitV", {shape, Ints({SpatialRank(context) + 1, 1}), Int(0)}, {{"num_split", 2}});
-  const Value count = Call("Prod", {sizes[0], Int(0)});
-  const Value numbers =
-      Reshape(Call("Range", {one, count + one, one}), Concat({sizes[0], Ints({1}, index)}));
+  const Value count = ProductOf(sizes[0]);
+  const Value numbers = Numbered(Concat({sizes[0], Ints({1}, index)})) + one;
   Attrs attrs = context.attrs();
   const Value places = Apply(context.op(), {numbers}, attrs.Remove("T"))[0] - one;
   const Value rows = Reshape(context.grad(), Concat({ShapeOf(places, index), sizes[1]}));

@@ -81,10 +81,10 @@ void ProjectiveCpu(KernelContext& context) {
   if (output.size() == 0) return;
   const bool is_wide = DTypeSize(output.dtype()) >= 4 && output.dtype() != DType::kFloat32;
   const DType dtype = is_wide ? DType::kFloat64 : DType::kFloat32;
-  const Tensor result = dtype == output.dtype() ? output : Tensor(dtype, output.shape());
+  const Tensor result = nested::StandIn(output, dtype);
   (is_wide ? Project<double> : Project<float>)(context, nested::Converted(context.input(0), dtype),
                                                result);
-  ConvertInto(result, output);
+  nested::ConvertInto(result, output);
 }
 
 // As in TensorFlow, the gradient is moved back by the inverse transform. That is exact only for a

@@ -2,6 +2,7 @@
 #include "tensorflow/core/batching/rules.h"
 #include "tensorflow/core/kernels/cpu/image/resample.h"
 #include "tensorflow/core/ops/image/family.h"
+#include "tensorflow/core/ops/nested/run_kernel.h"
 
 namespace rillflow::image {
 namespace {
@@ -48,7 +49,7 @@ Kernel Resizer(TapsMaker make, Resampler resample, bool is_gradient) {
     if (output.size() == 0) return;
     // Weights of zero would turn an infinity into NaN.
     if (resample == cpu::Interpolate && input.shape() == output.shape()) {
-      return ConvertInto(input, output);
+      return nested::ConvertInto(input, output);
     }
     const auto taps = [&](int axis) {
       const int64_t from = input.dim(axis + 1), to = output.dim(axis + 1);

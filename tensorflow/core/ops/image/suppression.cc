@@ -1,5 +1,6 @@
 #include "tensorflow/core/ops/image/suppression.h"
 
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/ops/image/family.h"
 #include "tensorflow/core/ops/nested/run_kernel.h"
 #include "tensorflow/core/platform/thread_pool.h"
@@ -46,11 +47,6 @@ std::vector<Detection> Suppress(const Suppression& rule, const float* scores, in
 
 namespace {
 
-void RequireScalars(const ShapeContext& context, int first) {
-  for (int i = first; i < context.num_inputs(); ++i)
-    WithRank(context.shape(i), 0, context.op().inputs[i].name);
-}
-
 float OverlapThreshold(const KernelContext& context, int i) {
   const float threshold = context.input(i).DoubleAt(0);
   RF_REQUIRE(threshold >= 0 && threshold <= 1, "iou_threshold must be in [0, 1], but is ",
@@ -69,10 +65,9 @@ void SuppressionShape(ShapeContext& context) {
   RequireShape(context, 0, {count, TakesOverlaps(context) ? count : 4},
                context.op().inputs[0].name);
   RequireScalars(context, 2);
-  const std::optional<int64_t> most = context.IntInput(2, "max_output_size");
-  RF_REQUIRE(most.value_or(0) >= 0, "max_output_size must not be negative, but is ", *most);
+  const int64_t most = CountInput(context, 2);
   for (int i = 0; i < context.num_outputs(); ++i)
-    context.set_output_shape(i, {PadsResults(context) ? most.value_or(kUnknownDim) : kUnknownDim});
+    context.set_output_shape(i, {PadsResults(context) ? most : kUnknownDim});
   if (context.num_outputs() > 1) context.set_output_shape(context.num_outputs() - 1, {});
 }
 
@@ -113,16 +108,10 @@ void CombinedShape(ShapeContext& context) {
              "boxes must be shared by all classes or given for each, but have shape ", boxes,
              " for scores of shape ", scores);
   RequireScalars(context, 2);
-  int64_t limits[2];
-  for (int i : {0, 1}) {
-    const std::string_view name = context.op().inputs[2 + i].name;
-    const std::optional<int64_t> limit = context.IntInput(2 + i, name);
-    RF_REQUIRE(limit.value_or(1) > 0, name, " must be positive, but is ", *limit);
-    limits[i] = limit.value_or(kUnknownDim);
-  }
+  const int64_t per_class = PositiveInput(context, 2), total = PositiveInput(context, 3);
   const int64_t count = context.attr("pad_per_class").as_bool()
-                            ? std::min(limits[1], MultiplyDims(limits[0], scores[2]))
-                            : limits[1];
+                            ? std::min(total, MultiplyDims(per_class, scores[2]))
+                            : total;
   context.set_output_shape(0, {boxes[0], count, 4});
   for (int i : {1, 2}) context.set_output_shape(i, {boxes[0], count});
   context.set_output_shape(3, {boxes[0]});

@@ -9,23 +9,34 @@ tf_cc_library(
 )
 
 tf_cc_library(
+    name = "batches",
+    hdrs = ["batches.h"],
+    visibility = ["//tensorflow/core:ops_users"],
+    deps = ["//tensorflow/core/runtime"],
+)
+
+tf_cc_library(
     name = "linalg",
     srcs = glob(
         [
             "*.cc",
             "*.h",
         ],
-        exclude = ["equation.*"],
+        exclude = [
+            "batches.h",
+            "equation.*",
+        ],
     ),
     visibility = ["//tensorflow/core:ops_users"],
     deps = [
+        ":batches",
         ":equation",
         "//tensorflow/core/batching:rules",
-        "//tensorflow/core/kernels/cpu/elementwise:cast",
         "//tensorflow/core/kernels/cpu/gemm:matmul",
         "//tensorflow/core/kernels/cpu/linalg:contraction",
         "//tensorflow/core/kernels/cpu/linalg:solvers",
         "//tensorflow/core/kernels/cpu/movement",
+        "//tensorflow/core/ops/nested",
         "//tensorflow/core/ops/window",
         "//tensorflow/core/runtime",
     ],

@@ -1,9 +1,9 @@
 // Matrix products. MatMul transposes its operands, while the batched ops take their adjoints.
 #include "tensorflow/core/kernels/cpu/gemm/matmul.h"
 
-#include "tensorflow/core/kernels/cpu/elementwise/cast.h"
 #include "tensorflow/core/ops/linalg/batches.h"
 #include "tensorflow/core/ops/linalg/batching.h"
+#include "tensorflow/core/ops/nested/run_kernel.h"
 #include "tensorflow/core/ops/window/staging.h"
 #include "tensorflow/core/runtime/gradients.h"
 
@@ -49,14 +49,6 @@ void BatchMatMulShape(ShapeContext& context) {
   context.set_output_shape(0, Concatenate(batch, ProductShape(context, Adjoints(context))));
 }
 
-// An operand of BatchMatMulV3 may differ in dtype from the product.
-Tensor StageOperand(const Tensor& operand, DType dtype) {
-  if (ComputeDType(operand.dtype()) == dtype) return StageInput(operand);
-  const Tensor converted(dtype, operand.shape());
-  CastElements(operand.dtype(), operand.data(), dtype, converted.mutable_data(), operand.size());
-  return converted;
-}
-
 void Multiply(KernelContext& context, Flips flips, bool conjugates) {
   const auto multiply = [&](const Tensor& a, const Tensor& b, const Tensor& product) {
     MatMul({a, flips.a, flips.a && conjugates}, {b, flips.b, flips.b && conjugates}, product);
@@ -68,7 +60,8 @@ void Multiply(KernelContext& context, Flips flips, bool conjugates) {
     return multiply(a, b, context.output());
   }
   const StagedOutput output(context, 0);
-  multiply(StageOperand(a, dtype), StageOperand(b, dtype), output.tensor());
+  // An operand of BatchMatMulV3 may differ in dtype from the product.
+  multiply(nested::Converted(a, dtype), nested::Converted(b, dtype), output.tensor());
   output.Finish();
 }
 

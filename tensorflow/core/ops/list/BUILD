@@ -6,7 +6,10 @@ tf_cc_library(
     name = "summable",
     srcs = ["summable.cc"],
     hdrs = ["summable.h"],
-    implementation_deps = ["//tensorflow/core/framework:accelerator"],
+    implementation_deps = [
+        "//tensorflow/core/framework:accelerator",
+        "//tensorflow/core/runtime",
+    ],
     deps = ["//tensorflow/core/framework:op"],
 )
 
@@ -22,6 +25,7 @@ tf_cc_library(
     ),
     deps = [
         ":summable",
+        "//tensorflow/core/ops/checks",
         "//tensorflow/core/runtime",
     ],
 )

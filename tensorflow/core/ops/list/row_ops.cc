@@ -1,6 +1,7 @@
 // Turning the rows of a tensor into elements of a list, and back.
 #include <algorithm>
 
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/ops/list/family.h"
 
 namespace rillflow {
@@ -16,6 +17,7 @@ void RequireRows(const ShapeContext& context, int tensor, int indices) {
 template <typename Index>
 void SetRows(KernelContext& context, TensorList list, const Tensor& rows, Index index) {
   const Shape shape = rows.shape().Slice(1);
+  RequireRoom(rows.dim(0), kBytesPerHeldTensor);
   const int64_t size = rows.dim(0) ? rows.size() / rows.dim(0) : 0;
   for (int64_t i = 0; i < rows.dim(0); ++i) {
     if (index(i) >= list.size()) list.Resize(index(i) + 1);

@@ -1,8 +1,10 @@
 #include "tensorflow/core/ops/list/summable.h"
 
+#include <map>
 #include <typeinfo>
 
 #include "tensorflow/core/framework/accelerator.h"
+#include "tensorflow/core/runtime/context.h"
 
 namespace rillflow {
 namespace {
@@ -17,6 +19,20 @@ const Summable& SummableAt(const Tensor& tensor, int64_t i) {
   const Summable* found = SummableOrNull(tensor, i);
   RF_REQUIRE(found, "only variants that are tensor lists or optionals have zeros and sums");
   return *found;
+}
+
+// Collections may hold one collection many times, so each pair is visited once in a call. Otherwise
+// the cost could double with every level. `b` is null for zeros.
+Ref<Object> Once(const Summable& a, const Summable* b) {
+  using Results = std::map<std::pair<const Summable*, const Summable*>, Ref<Object>>;
+  thread_local Results* outermost = nullptr;
+  const auto compute = [&] { return b ? a.Plus(*b) : a.Zeros(); };
+  if (a.nesting() == 0) return compute();
+  Results own;
+  const ScopedAssignment<Results*> scope(outermost, outermost ? outermost : &own);
+  Ref<Object>& result = (*outermost)[{&a, b}];
+  if (!result) result = compute();
+  return result;
 }
 
 // The elements of a list that a GPU's ops made may lie in its memory.
@@ -53,7 +69,7 @@ Tensor ZerosLikeTensor(const Tensor& tensor) {
   if (HomeOf(tensor)) return RunWhereTheyLie(GetOp("ZerosLike"), {&tensor});
   const Tensor zeros = Tensor::Zeros(tensor.dtype(), tensor.shape());
   for (int64_t i = 0; tensor.dtype() == DType::kVariant && i < tensor.size(); ++i) {
-    zeros.mutable_data<Ref<Object>>()[i] = SummableAt(tensor, i).Zeros();
+    zeros.mutable_data<Ref<Object>>()[i] = Once(SummableAt(tensor, i), nullptr);
   }
   return zeros;
 }
@@ -70,7 +86,7 @@ Tensor AddTensors(const Tensor& a, const Tensor& b) {
     const Summable &left = SummableAt(a, i), &right = SummableAt(b, i);
     RF_REQUIRE(typeid(left) == typeid(right), "cannot add ", left.Describe(), " and ",
                right.Describe());
-    sum.mutable_data<Ref<Object>>()[i] = left.Plus(right);
+    sum.mutable_data<Ref<Object>>()[i] = Once(left, &right);
   }
   return sum;
 }

@@ -5,5 +5,9 @@ tf_cc_library(
     srcs = ["run_kernel.cc"],
     hdrs = ["run_kernel.h"],
     visibility = ["//tensorflow/core:ops_users"],
-    deps = ["//tensorflow/core/framework:op"],
+    deps = [
+        "//tensorflow/core/framework:op",
+        "//tensorflow/core/kernels/cpu/elementwise:broadcast",
+        "//tensorflow/core/kernels/cpu/elementwise:cast",
+    ],
 )

@@ -1,6 +1,7 @@
 // The nearest sequence that never rises, by pooling adjacent violators.
 #include <algorithm>
 
+#include "tensorflow/core/ops/array/family.h"
 #include "tensorflow/core/ops/nested/run_kernel.h"
 #include "tensorflow/core/platform/thread_pool.h"
 #include "tensorflow/core/runtime/gradients.h"
@@ -51,13 +52,10 @@ void IsotonicCpu(KernelContext& context) {
 
 // Each output is its segment's mean, and so is each gradient.
 void IsotonicGrad(GradContext& context) {
-  constexpr DType kWide = DType::kInt64;
   const Value& segments = context.output(1);
-  const Value size = Call("Size", {segments}, {{"out_type", kWide}});
-  const Value places =
-      Reshape(Call("Range", {Int(0, kWide), size, Int(1, kWide)}), ShapeOf(segments, kWide));
-  const Value ids =
-      places - Call("FloorMod", {places, SizeOf(segments, -1, kWide)}) + Cast(segments, kWide);
+  const Value size = CountOf(segments), places = Numbered(ShapeOf(segments, kSizeType));
+  const Value ids = places - Call("FloorMod", {places, SizeOf(segments, -1, kSizeType)}) +
+                    Cast(segments, kSizeType);
   const auto total = [&](const Value& x) {
     return Call("GatherV2", {Call("UnsortedSegmentSum", {x, ids, size}), ids, Int(0)});
   };

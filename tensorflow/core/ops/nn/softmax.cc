@@ -3,6 +3,7 @@
 
 #include "tensorflow/core/framework/element_types.h"
 #include "tensorflow/core/kernels/cpu/movement/rearrange.h"
+#include "tensorflow/core/ops/linalg/batches.h"
 #include "tensorflow/core/ops/nn/batching.h"
 #include "tensorflow/core/ops/window/staging.h"
 #include "tensorflow/core/runtime/gradients.h"
@@ -87,10 +88,7 @@ void CrossEntropyGrad(GradContext& context) {
     return Call("BroadcastTo", {context.input(i), context.ShapeOfOutput(1)});
   };
   const auto set = [&](int i, const Value& gradient) {
-    if (is_whole(i)) return context.set(i, gradient);
-    const Value shape = context.ShapeOfInput(i);
-    const Value axes = Apply("BroadcastGradientArgs", {shape, context.ShapeOfOutput(1)})[0];
-    context.set(i, Reshape(Call("Sum", {gradient, axes}), shape));
+    context.set(i, is_whole(i) ? gradient : SumToShape(gradient, context.ShapeOfInput(i)));
   };
   // Only a derivative of the second order or above reaches output 1.
   const Value second = context.raw_grad(1) ? context.grad(1) : Value();

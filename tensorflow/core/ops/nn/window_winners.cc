@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "tensorflow/core/framework/element_types.h"
+#include "tensorflow/core/ops/array/family.h"
 #include "tensorflow/core/ops/nested/run_kernel.h"
 #include "tensorflow/core/ops/window/staging.h"
 #include "tensorflow/core/ops/window/window.h"
@@ -75,12 +76,16 @@ Winners Search(const cpu::Windows& windows, const Tensor& input, const Tensor& f
   return winners;
 }
 
-void ArgmaxShape(ShapeContext& context) {
+Shape PooledShape(const ShapeContext& context) {
   const Window window(context, 2);
   const Shape input = WithRank(context.shape(0), 4, "the input");
+  return window.OutputShape(input, window.SpatialEntries(context, "ksize"), input[3]);
+}
+
+void ArgmaxShape(ShapeContext& context) {
+  const Shape &input = context.shape(0), output = PooledShape(context);
   RF_REQUIRE(context.output_dtype(1) == DType::kInt64 || input.num_elements() <= INT32_MAX,
              "int32 cannot hold the positions in an input of shape ", input);
-  const Shape output = window.OutputShape(input, window.SpatialEntries(context, "ksize"), input[3]);
   for (int i : {0, 1}) context.set_output_shape(i, output);
 }
 
@@ -102,28 +107,23 @@ void ArgmaxCpu(KernelContext& context) {
 }
 
 void ArgmaxGrad(GradContext& context) {
-  Attrs attrs;
-  for (const char* name : {"ksize", "strides", "padding", "include_batch_in_index"}) {
-    attrs.Set(name, context.attr(name));
-  }
+  const Attrs attrs = CopyAttrs(context, {"ksize", "strides", "padding", "include_batch_in_index"});
   context.set(0, Call("MaxPoolGradWithArgmax",
                       {context.input(0), context.grad(), context.output(1)}, attrs));
 }
 
 // The positions in input 2, counted through the whole of input 0.
 Value FlatWinners(const ExpandContext& context) {
-  constexpr DType kWide = DType::kInt64;
-  const Value &input = context.input(0), positions = Cast(context.input(2), kWide);
+  const Value &input = context.input(0), positions = Cast(context.input(2), kSizeType);
   if (context.attr("include_batch_in_index").as_bool()) return positions;
   const auto image_size = [](const Value& x) {
-    return SizeOf(x, 1, kWide) * SizeOf(x, 2, kWide) * SizeOf(x, 3, kWide);
+    return SizeOf(x, 1, kSizeType) * SizeOf(x, 2, kSizeType) * SizeOf(x, 3, kSizeType);
   };
   // Numbering the positions, and not the images, costs nothing for a large batch of empty ones.
-  const Value count = Call("Size", {positions}, {{"out_type", kWide}});
-  const Value numbers = Call("Range", {Int(0, kWide), count, Int(1, kWide)});
   const Value images =
-      Call("FloorDiv", {numbers, Call("Maximum", {image_size(positions), Int(1, kWide)})});
-  return positions + Reshape(images * image_size(input), ShapeOf(positions, kWide));
+      Call("FloorDiv", {Numbered(ShapeOf(positions, kSizeType)),
+                        Call("Maximum", {image_size(positions), Int(1, kSizeType)})});
+  return positions + images * image_size(input);
 }
 
 OpDef& ArgmaxGradOp(std::string_view name, int like) {
@@ -134,7 +134,7 @@ OpDef& ArgmaxGradOp(std::string_view name, int like) {
       .Types("T", kReal)
       .Types("Targmax", kIndices)
       .Shape([like](ShapeContext& context) {
-        for (int i : {0, 2}) WithRank(context.shape(i), 4, "the input and argmax");
+        MergeShapes(PooledShape(context), context.shape(2), "the pooled shape and that of argmax");
         MergeShapes(context.shape(1), context.shape(2 - like), "the shapes of grad and its values");
         context.set_output_shape(0, context.shape(like));
       });
@@ -202,7 +202,7 @@ RF_OP_FAMILY(WindowWinners) {
       .Cpu(ArgmaxCpu)
       .Grad(ArgmaxGrad, SaveInput(0) | SaveOutput(1));
   ArgmaxGradOp("MaxPoolGradWithArgmax", 0).Expand([](ExpandContext& context) {
-    const Value size = Call("Size", {context.input(0)}, {{"out_type", DType::kInt64}});
+    const Value size = CountOf(context.input(0));
     const Value sums = Call("UnsortedSegmentSum", {context.input(1), FlatWinners(context), size});
     context.set_output(0, Reshape(sums, ShapeOf(context.input(0), DType::kInt64)));
   });

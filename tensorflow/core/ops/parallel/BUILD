@@ -8,6 +8,7 @@ tf_cc_library(
     deps = [
         "//tensorflow/core/framework:replica",
         "//tensorflow/core/ops/debugging",
+        "//tensorflow/core/ops/nested",
         "//tensorflow/core/runtime",
     ],
 )

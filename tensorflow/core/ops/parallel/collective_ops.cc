@@ -1,9 +1,12 @@
 // Ops that several devices of one process run together. Each computes the result for itself.
+#include "tensorflow/core/ops/nested/run_kernel.h"
 #include "tensorflow/core/ops/parallel/rendezvous.h"
 #include "tensorflow/core/runtime/gradients.h"
 
 namespace rillflow {
 namespace {
+
+using nested::Compute;
 
 constexpr std::string_view kKeys[] = {"group_size", "group_key", "instance_key"};
 
@@ -28,15 +31,6 @@ std::vector<Tensor> Exchange(const KernelContext& context, std::string purpose, 
       std::move(offer));
 }
 
-Tensor Compute(std::string_view op, std::span<const Tensor> operands) {
-  SmallVector<const Tensor*, 4> inputs;
-  for (const Tensor& operand : operands) inputs.push_back(&operand);
-  const Attrs none;
-  KernelContext kernel(GetOp(op), none, inputs);
-  kernel.Run();
-  return kernel.results()[0];
-}
-
 void ShapeOfData(ShapeContext& context) {
   CheckKeys(context);
   SameShapeAsInput(context);
@@ -53,8 +47,8 @@ void ReduceCpu(KernelContext& context) {
                    : merge == "Min" ? "Minimum"
                                     : "Maximum";
   Tensor total = parts[0];
-  for (size_t i = 1; i < parts.size(); ++i) total = Compute(op, {{total, parts[i]}});
-  if (averages) total = Compute("Div", {{total, Tensor::Scalar(total.dtype(), parts.size())}});
+  for (size_t i = 1; i < parts.size(); ++i) total = Compute(op, {total, parts[i]});
+  if (averages) total = Compute("Div", {total, Tensor::Scalar(total.dtype(), parts.size())});
   context.set_output(0, std::move(total));
 }
 

@@ -8,7 +8,6 @@ tf_cc_library(
     ]),
     visibility = ["//tensorflow/core:ops_users"],
     deps = [
-        "//tensorflow/core/kernels/cpu/elementwise:broadcast",
         "//tensorflow/core/kernels/cpu/elementwise:cast",
         "//tensorflow/core/kernels/cpu/quantization:grid",
         "//tensorflow/core/ops/nested",

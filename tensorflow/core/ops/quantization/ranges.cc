@@ -2,21 +2,11 @@
 
 #include <limits>
 
-#include "tensorflow/core/kernels/cpu/elementwise/broadcast.h"
 #include "tensorflow/core/kernels/cpu/elementwise/cast.h"
 #include "tensorflow/core/ops/nested/run_kernel.h"
 
 namespace rillflow::quantization {
 namespace {
-
-void Convert(const Tensor& from, const Tensor& to) {
-  if (from.dtype() != to.dtype()) RunLoop(CastLoop(from.dtype(), to.dtype()), {&from}, to);
-}
-
-// The tensor itself, or room for it in another dtype.
-Tensor StandIn(const Tensor& tensor, DType dtype) {
-  return tensor.dtype() == dtype ? tensor : Tensor(dtype, tensor.shape());
-}
 
 void WriteDoubles(const std::vector<double>& values, const Tensor& output) {
   CastElements(DType::kFloat64, values.data(), output.dtype(), output.mutable_data(),
@@ -76,19 +66,19 @@ template Grid SymmetricGrid<double>(const Grid&, double, double);
 
 void MoveInput(KernelContext& context, DType work, int axis, std::span<const Grid> grids,
                Rounding rounding) {
-  const Tensor result = StandIn(context.output(), work);
+  const Tensor result = nested::StandIn(context.output(), work);
   MoveToGrid(nested::Converted(context.input(0), work), axis, grids, rounding, result);
-  Convert(result, context.output());
+  nested::ConvertInto(result, context.output());
 }
 
 void PassGradient(KernelContext& context, int axis, std::span<const Grid> grids) {
   const DType work = WorkDType(context.dtype(0));
-  const Tensor passed = StandIn(context.output(), work);
+  const Tensor passed = nested::StandIn(context.output(), work);
   std::vector<double> below(grids.size()), above(grids.size());
   PassWithinGrid(nested::Converted(context.input(0), work),
                  nested::Converted(context.input(1), work), axis, grids, passed, below.data(),
                  above.data());
-  Convert(passed, context.output());
+  nested::ConvertInto(passed, context.output());
   if (context.num_outputs() == 1) return;
   WriteDoubles(below, context.output(1));
   WriteDoubles(above, context.output(2));

@@ -10,7 +10,9 @@ tf_cc_library(
     ]),
     deps = [
         "//tensorflow/core/data",
+        "//tensorflow/core/ops/checks",
         "//tensorflow/core/ops/list:summable",
+        "//tensorflow/core/ops/nested",
         "//tensorflow/core/platform:fingerprint",
         "//tensorflow/core/runtime",
     ],

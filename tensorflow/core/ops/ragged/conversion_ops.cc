@@ -1,6 +1,7 @@
 // Ragged tensors as padded dense tensors, and as sparse ones.
 #include <algorithm>
 
+#include "tensorflow/core/ops/nested/run_kernel.h"
 #include "tensorflow/core/ops/ragged/splits.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
@@ -78,16 +79,6 @@ Dims BoundingSizes(const NestedSplits& splits) {
   return sizes;
 }
 
-Tensor Broadcast(const Tensor& tensor, const Shape& shape) {
-  static const OpDef& op = GetOp("BroadcastTo");
-  const Attrs none;
-  const Tensor sizes = Tensor::Ints(shape.dims(), DType::kInt64);
-  const Tensor* operands[] = {&tensor, &sizes};
-  KernelContext kernel(op, none, operands);
-  kernel.Run();
-  return kernel.results()[0];
-}
-
 void ToTensorCpu(KernelContext& context) {
   const NestedSplits splits = ReadPartitions(context);
   const int depth = splits.size();
@@ -98,7 +89,8 @@ void ToTensorCpu(KernelContext& context) {
   }
   const Tensor& output = context.AllocateOutput(0, shape);
   if (output.size() == 0) return;
-  const Tensor padding = Broadcast(context.input(2), shape.Slice(depth));
+  const Tensor padding = nested::Compute(
+      "BroadcastTo", {context.input(2), Tensor::Ints(shape.Slice(depth).dims(), DType::kInt64)});
   const int64_t length = shape[depth], width = padding.size() / length;
   const Dims strides = Strides(shape.Slice(0, depth).dims());
   const int64_t rows = output.size() / padding.size();

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "tensorflow/core/framework/element_types.h"
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/ops/ragged/splits.h"
 
 namespace rillflow::ragged {
@@ -38,12 +39,9 @@ void Count(const KernelContext& context, const Tensor& weights,
 
 void BincountShape(ShapeContext& context) {
   RequireCountShapes(context, 3);
-  WithRank(context.shape(2), 0, "size");
-  const auto size = context.IntInput(2, "size");
-  RF_REQUIRE(size.value_or(0) >= 0, "size must not be negative, but is ", *size);
   const int64_t splits = context.shape(0).dim(0);
   RF_REQUIRE(splits != 0, "row splits must not be empty");
-  context.set_output_shape(0, {splits > 0 ? splits - 1 : splits, size.value_or(kUnknownDim)});
+  context.set_output_shape(0, {splits > 0 ? splits - 1 : splits, CountInput(context, 2)});
 }
 
 void BincountCpu(KernelContext& context) {

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "tensorflow/core/framework/element_types.h"
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/ops/ragged/splits.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
@@ -122,13 +123,10 @@ void GatherGrad(GradContext& context) {
 void FillShape(ShapeContext& context) {
   const Shape rowids = WithRank(context.shape(0), 1, "value_rowids");
   const Shape values = MergeShapes(rowids, context.shape(1), "value_rowids and values");
-  WithRank(context.shape(2), 0, "nrows");
-  WithRank(context.shape(3), 0, "default_value");
-  const auto rows = context.IntInput(2, "nrows");
-  RF_REQUIRE(rows.value_or(0) >= 0, "nrows must not be negative, but is ", *rows);
+  RequireScalars(context, 3);
   context.set_output_shape(0, {kUnknownDim});
   context.set_output_shape(1, {kUnknownDim});
-  context.set_output_shape(2, {rows.value_or(kUnknownDim)});
+  context.set_output_shape(2, {CountInput(context, 2)});
   context.set_output_shape(3, values);
 }
 
@@ -136,6 +134,7 @@ void FillCpu(KernelContext& context) {
   const std::vector<int64_t> rowids = ReadInts(context.input(0));
   bool* is_empty = context.output(2).mutable_data<bool>();
   const int64_t rows = context.output(2).size();
+  RequireRoom(rows, 4 * sizeof(int64_t));
   // First each row's length, and then where its next value goes.
   std::vector<int64_t> next(rows), filled_rowids;
   for (int64_t row : rowids) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "tensorflow/core/ops/checks/checks.h"
+
 namespace rillflow::ragged {
 
 std::vector<int64_t> ReadInts(const Tensor& tensor) {
@@ -56,10 +58,10 @@ void WriteNestedSplits(KernelContext& context, const NestedSplits& splits) {
 }
 
 Splits UniformSplits(int64_t count, int64_t length) {
-  // Through a tensor, so that an absurd count is refused by the allocator.
-  const Tensor splits(DType::kInt64, {AddDims(count, 1)});
-  for (int64_t i = 0; i <= count; ++i) splits.mutable_data<int64_t>()[i] = i * length;
-  return ReadInts(splits);
+  RequireRoom(AddDims(count, 1), sizeof(int64_t));
+  Splits splits(count + 1);
+  for (int64_t i = 0; i <= count; ++i) splits[i] = i * length;
+  return splits;
 }
 
 NestedSplits SplitsOfAxes(const Shape& shape) {
@@ -86,7 +88,11 @@ Splits SplitsOfRowIds(const std::vector<int64_t>& ids, int stride, int64_t rows)
 }
 
 void AppendRows(const Splits& from, int64_t begin, int64_t end, Splits& to) {
-  const int64_t shift = to.back() - from[begin];
+  const int64_t shift = AddDims(to.back(), from[end] - from[begin]) - from[end];
+  // While it grows, a vector holds its old elements beside room for twice as many.
+  if (to.size() + end - begin > to.capacity()) {
+    RequireRoom(std::ssize(to) + end - begin, 3 * sizeof(int64_t));
+  }
   for (int64_t row = begin; row < end; ++row) to.push_back(from[row + 1] + shift);
 }
 

@@ -1,5 +1,6 @@
 // Ragged tensors boxed in variants, so that tensor lists and datasets can hold them.
 #include "tensorflow/core/data/archive.h"
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/ops/list/summable.h"
 #include "tensorflow/core/ops/ragged/splits.h"
 
@@ -75,6 +76,7 @@ void ToVariantShape(ShapeContext& context) {
 void ToVariantCpu(KernelContext& context) {
   const int depth = context.num_inputs() - 1;
   NestedSplits splits = ReadNestedSplits(context, depth);
+  RequireRoom(context.output_shape(0).num_elements(), kBytesPerHeldTensor);
   const Tensor &values = context.input(depth), &output = context.output();
   Ref<Object>* boxes = output.mutable_data<Ref<Object>>();
   // The values are copied, since a compiled plan reuses their memory.

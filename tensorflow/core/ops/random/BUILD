@@ -15,6 +15,7 @@ tf_cc_library(
         "//tensorflow/core/kernels/cpu/movement",
         "//tensorflow/core/kernels/cpu/random:distributions",
         "//tensorflow/core/kernels/cpu/random:variates",
+        "//tensorflow/core/ops/checks",
         "//tensorflow/core/runtime",
     ],
 )

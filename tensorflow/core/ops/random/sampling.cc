@@ -2,6 +2,7 @@
 
 #include "tensorflow/core/framework/variable.h"
 #include "tensorflow/core/kernels/cpu/movement/indexed_rows.h"
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/ops/random/stream.h"
 
 namespace rillflow {
@@ -74,10 +75,7 @@ void RequireScalarBounds(const ShapeContext& context, int first) {
 void CategoricalShape(ShapeContext& context) {
   const Shape logits = WithRank(context.shape(0), 2, "logits");
   RF_REQUIRE(logits[1] != 0, "there must be at least one class, but logits has shape ", logits);
-  WithRank(context.shape(1), 0, "num_samples");
-  const auto samples = context.IntInput(1, "num_samples");
-  RF_REQUIRE(samples.value_or(0) >= 0, "num_samples must not be negative, but is ", *samples);
-  context.set_output_shape(0, {logits[0], samples.value_or(kUnknownDim)});
+  context.set_output_shape(0, {logits[0], CountInput(context, 1)});
 }
 
 void ShuffleRows(KernelContext& context, FunctionRef<Philox(uint64_t)> reserve) {

@@ -13,6 +13,7 @@ tf_cc_library(
         "//tensorflow/core/kernels/cpu/reduction:reduce",
         "//tensorflow/core/kernels/cpu/reduction:scan",
         "//tensorflow/core/kernels/cpu/reduction:segment",
+        "//tensorflow/core/ops/checks",
         "//tensorflow/core/runtime",
     ],
 )

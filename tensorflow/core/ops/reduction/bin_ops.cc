@@ -5,6 +5,7 @@
 #include "tensorflow/core/framework/element_types.h"
 #include "tensorflow/core/kernels/cpu/reduction/accumulator.h"
 #include "tensorflow/core/kernels/cpu/reduction/reduce.h"
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/platform/thread_pool.h"
 #include "tensorflow/core/runtime/gradients.h"
 
@@ -105,12 +106,9 @@ void BincountShape(ShapeContext& context) {
   RF_REQUIRE(input.rank() <= 2, "the input must have at most 2 axes, but has shape ", input);
   RF_REQUIRE(weights.num_elements() <= 0 || Compatible(input, weights),
              "weights must be empty or have the input's shape ", input, ", but have ", weights);
-  WithRank(context.shape(1), 0, "size");
-  const auto size = context.IntInput(1, "size");
-  RF_REQUIRE(size.value_or(0) >= 0, "size must not be negative, but is ", *size);
+  const int64_t size = CountInput(context, 1);
   if (!input.has_rank()) return;
-  context.set_output_shape(0, Concatenate(input.Slice(0, input.rank() == 2),  //
-                                          {size.value_or(kUnknownDim)}));
+  context.set_output_shape(0, Concatenate(input.Slice(0, input.rank() == 2), {size}));
 }
 
 // Sets `size` bins from `count` values. Without weights, each value counts as one.

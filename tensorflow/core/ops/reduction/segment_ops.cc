@@ -1,6 +1,7 @@
 // Ops that reduce the rows of a tensor that share a segment id.
 
 #include "tensorflow/core/kernels/cpu/reduction/segment.h"
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/ops/reduction/batching.h"
 #include "tensorflow/core/runtime/gradients.h"
 
@@ -9,11 +10,7 @@ namespace {
 
 // The shape of `segments` rows, each like what follows the ids' axes in the data.
 Shape SegmentsShape(int64_t segments, const Shape& data, const Shape& ids) {
-  if (!data.has_rank() || !ids.has_rank()) return Shape::UnknownRank();
-  RF_REQUIRE(ids.rank() <= data.rank() && Compatible(data.Slice(0, ids.rank()), ids),
-             "the shape of data must begin with that of segment_ids (data ", data, ", segment_ids ",
-             ids, ")");
-  return Concatenate({segments}, data.Slice(ids.rank()));
+  return Concatenate({segments}, ShapeOfLabelled(data, ids, "segment_ids"));
 }
 
 OpDef& Unsorted(std::string_view name, Reducer reducer, DTypeSet types) {
@@ -23,12 +20,8 @@ OpDef& Unsorted(std::string_view name, Reducer reducer, DTypeSet types) {
       .Types("Tindices", kIndices | DType::kInt16)
       .Types("Tnumsegments", kIndices)
       .Shape([](ShapeContext& context) {
-        WithRank(context.shape(2), 0, "num_segments");
-        const auto segments = context.IntInput(2, "num_segments");
-        RF_REQUIRE(segments.value_or(0) >= 0, "num_segments must not be negative, but is ",
-                   *segments);
         context.set_output_shape(
-            0, SegmentsShape(segments.value_or(kUnknownDim), context.shape(0), context.shape(1)));
+            0, SegmentsShape(CountInput(context, 2), context.shape(0), context.shape(1)));
       })
       .Cpu([reducer](KernelContext& context) {
         ReduceSegments(reducer, context.input(0), context.input(1), EmptySegment::kNeutral,

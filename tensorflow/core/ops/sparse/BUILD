@@ -9,6 +9,7 @@ tf_cc_library(
     deps = [
         "//tensorflow/core/kernels/cpu/movement",
         "//tensorflow/core/kernels/cpu/sparse",
+        "//tensorflow/core/ops/checks",
         "//tensorflow/core/ops/nested",
         "//tensorflow/core/runtime",
     ],
@@ -30,6 +31,7 @@ tf_cc_library(
         "//tensorflow/core/kernels/cpu/movement",
         "//tensorflow/core/kernels/cpu/reduction:segment",
         "//tensorflow/core/kernels/cpu/sparse",
+        "//tensorflow/core/ops/checks",
         "//tensorflow/core/platform:fingerprint",
         "//tensorflow/core/runtime",
     ],

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "tensorflow/core/kernels/cpu/reduction/segment.h"
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/ops/sparse/family.h"
 
 namespace rillflow::sparse {
@@ -104,13 +105,10 @@ void CountOp(std::string_view kind, std::string_view inputs, int64_t (*rank)(con
 
 void BincountShape(ShapeContext& context) {
   const int64_t rank = SparseRank(context);
-  WithRank(context.shape(3), 0, "size");
-  const auto size = context.IntInput(3, "size");
-  RF_REQUIRE(size.value_or(0) >= 0, "size must not be negative, but is ", *size);
+  const int64_t size = CountInput(context, 3);
   if (rank < 0) return;
   const Shape rows = context.ShapeInput(2, "dense_shape");
-  context.set_output_shape(0, rank == 1 ? Shape{size.value_or(kUnknownDim)}
-                                        : Shape{rows.dim(0), size.value_or(kUnknownDim)});
+  context.set_output_shape(0, rank == 1 ? Shape{size} : Shape{rows.dim(0), size});
 }
 
 void BincountCpu(KernelContext& context) {

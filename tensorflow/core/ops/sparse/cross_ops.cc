@@ -1,4 +1,5 @@
 // Feature crosses: every way of taking one feature from each column of a row, joined or hashed.
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/ops/sparse/family.h"
 #include "tensorflow/core/platform/fingerprint.h"
 #include "tensorflow/core/platform/thread_pool.h"
@@ -38,10 +39,13 @@ struct Column {
 // The sparse columns come first.
 std::vector<Column> ReadColumns(const KernelContext& context) {
   const ColumnCounts counts(context);
+  // Each column has its starts, and so has the result.
+  const int64_t bytes_per_row = (counts.sparse + counts.dense + 1) * sizeof(int64_t);
   std::vector<Column> columns;
   for (int i = 0; i < counts.sparse; ++i) {
     const Entries entries = ReadEntries(context, {i, counts.sparse});
     const int64_t rows = entries.shape[0];
+    RequireRoom(rows, bytes_per_row);
     Positions starts(rows + 1);
     for (int64_t entry = 0; entry < entries.size(); ++entry) {
       const int64_t row = entries[entry][0];
@@ -54,6 +58,7 @@ std::vector<Column> ReadColumns(const KernelContext& context) {
   }
   for (int i = 0; i < counts.dense; ++i) {
     const Tensor& dense = context.input(3 * counts.sparse + i);
+    RequireRoom(dense.dim(0), bytes_per_row);
     Positions starts(dense.dim(0) + 1);
     for (int64_t row = 0; row <= dense.dim(0); ++row) starts[row] = row * dense.dim(1);
     columns.push_back({dense, std::move(starts)});

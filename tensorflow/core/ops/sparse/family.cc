@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tensorflow/core/kernels/cpu/movement/indexed_rows.h"
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
 namespace rillflow::sparse {
@@ -134,7 +135,11 @@ Tensor JoinRows(const Tensor& first, const Tensor& second) {
 }
 
 Positions FindRows(const Tensor& wanted, const Tensor& table) {
+  RF_REQUIRE(table.dim(1) <= kMaxRank, "the rank must be at most ", kMaxRank, ", but is ",
+             table.dim(1));
   const int64_t known = table.dim(0);
+  // Rows without columns take no memory themselves.
+  RequireRoom(AddDims(known, wanted.dim(0)), 3 * sizeof(int64_t));
   const Groups groups(JoinRows(table, wanted), FirstColumns(table.dim(1)));
   Positions found(wanted.dim(0), -1);
   for (int64_t group = 0; group < groups.size(); ++group) {

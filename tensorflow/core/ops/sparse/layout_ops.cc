@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/ops/sparse/family.h"
 #include "tensorflow/core/platform/thread_pool.h"
 
@@ -86,6 +87,7 @@ void FillShape(ShapeContext& context) {
 void FillCpu(KernelContext& context) {
   const Entries entries = ReadEntries(context);
   const int64_t rows = entries.shape[0], count = entries.size(), rank = entries.rank();
+  RequireRoom(rows, (3 + rank) * sizeof(int64_t));
   bool* const is_empty = context.output(2).mutable_data<bool>();
   int64_t* const places = context.output(3).mutable_data<int64_t>();
   Positions next(rows + 1);

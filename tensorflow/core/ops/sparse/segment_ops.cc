@@ -3,6 +3,7 @@
 
 #include "tensorflow/core/kernels/cpu/movement/indexed_rows.h"
 #include "tensorflow/core/kernels/cpu/sparse/row_sums.h"
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/ops/sparse/family.h"
 
 namespace rillflow::sparse {
@@ -14,14 +15,8 @@ Shape RowsShape(const ShapeContext& context) {
   MergeShapes(WithRank(context.shape(1), 1, "indices"),
               WithRank(context.shape(2), 1, "segment_ids"),
               "the shapes of indices and segment_ids");
-  std::optional<int64_t> rows;
-  if (context.num_inputs() == 4) {
-    WithRank(context.shape(3), 0, "the number of rows");
-    rows = context.IntInput(3, "the number of rows");
-    RF_REQUIRE(rows.value_or(0) >= 0, "the number of rows must not be negative, but is ", *rows);
-  }
-  if (!context.shape(0).has_rank()) return Shape::UnknownRank();
-  return Concatenate({rows.value_or(kUnknownDim)}, context.shape(0).Slice(1));
+  const int64_t rows = context.num_inputs() == 4 ? CountInput(context, 3) : kUnknownDim;
+  return Concatenate({rows}, context.shape(0).Slice(1));
 }
 
 void PoolCpu(KernelContext& context, Divisor divisor) {

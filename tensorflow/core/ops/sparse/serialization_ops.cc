@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "tensorflow/core/formats/tensor_proto.h"
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/ops/sparse/boxed_tensor.h"
 #include "tensorflow/core/ops/sparse/family.h"
 
@@ -49,6 +50,7 @@ void SerializeManyShape(ShapeContext& context) {
 
 void SerializeManyCpu(KernelContext& context) {
   const Entries entries = ReadEntries(context).RequireInBounds();
+  RequireRoom(entries.shape[0], 3 * kBytesPerHeldTensor);
   const Tensor& output = context.output();
   const Positions order = SortedOrder(entries.indices, FirstColumns(1));
   const Dims shape(IntSpan(entries.shape).subspan(1));

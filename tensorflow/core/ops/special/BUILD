@@ -10,6 +10,7 @@ tf_cc_library(
         "//tensorflow/core/kernels/cpu/special:functions",
         "//tensorflow/core/kernels/cpu/special:loops",
         "//tensorflow/core/kernels/cpu/special:sobol",
+        "//tensorflow/core/ops/checks",
         "//tensorflow/core/ops/math",
         "//tensorflow/core/runtime",
     ],

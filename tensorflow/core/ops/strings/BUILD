@@ -26,6 +26,7 @@ tf_cc_library(
     ),
     deps = [
         ":text",
+        "//tensorflow/core/ops/checks",
         "//tensorflow/core/platform:fingerprint",
         "//third_party:re2",
         "//third_party:utf8proc",

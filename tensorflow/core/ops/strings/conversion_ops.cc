@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "tensorflow/core/framework/element_types.h"
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/ops/strings/each_string.h"
 #include "tensorflow/core/ops/strings/number_text.h"
 
@@ -30,6 +31,8 @@ class Formatter {
     RequireStringSize(width_);
     if (precision_ < 0) precision_ = 6;
     RequireStringSize(precision_, 2);
+    const bool writes_zeros = kInexact.contains(dtype) && (!shortest || fill == "#");
+    RequireRoom(context.shape(0).num_elements(), std::max(width_, writes_zeros ? precision_ : 0));
     if (!fill.empty()) flag_ = fill[0];
     if (scientific) style_ = std::chars_format::scientific;
     if (shortest) style_ = std::chars_format::general;

@@ -1,6 +1,7 @@
 // Joining strings: across tensors, along axes, by segment, and into n-grams.
 #include <algorithm>
 
+#include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/ops/strings/each_string.h"
 
 namespace rillflow {
@@ -100,14 +101,8 @@ void ReduceJoinCpu(KernelContext& context) {
 }
 
 void SegmentJoinShape(ShapeContext& context) {
-  WithRank(context.shape(2), 0, "num_segments");
-  const std::optional<int64_t> count = context.IntInput(2, "num_segments");
-  RF_REQUIRE(count.value_or(0) >= 0, "num_segments must not be negative, but is ", *count);
-  const Shape &inputs = context.shape(0), &ids = context.shape(1);
-  if (!inputs.has_rank() || !ids.has_rank()) return;
-  RF_REQUIRE(ids.rank() <= inputs.rank() && Compatible(inputs.Slice(0, ids.rank()), ids),
-             "the shape of inputs, ", inputs, ", must start with that of segment_ids, ", ids);
-  context.set_output_shape(0, Concatenate({count.value_or(kUnknownDim)}, inputs.Slice(ids.rank())));
+  const Shape row = ShapeOfLabelled(context.shape(0), context.shape(1), "segment_ids");
+  context.set_output_shape(0, Concatenate({CountInput(context, 2)}, row));
 }
 
 void SegmentJoinCpu(KernelContext& context) {
@@ -173,10 +168,14 @@ void NGramsCpu(KernelContext& context) {
   const std::string& right = context.attr("right_pad").as_string();
   const std::vector<NGramRun> runs = FindNGramRuns(context, splits);
   Dims output_splits(splits.size(), 0), firsts = {0};
+  int64_t pads = 0;
   for (const NGramRun& run : runs) {
     RequireStringSize(run.count * std::min<int64_t>(run.padding, 1), run.padding);
     firsts.push_back(output_splits[run.row + 1] = AddDims(firsts.back(), run.count));
+    // Each side has a triangle of pads.
+    pads = AddDims(pads, std::min(run.count, run.padding) * run.padding);
   }
+  RequireRoom(pads, separator.size() + (left.size() + right.size()) / 2);
   for (size_t i = 1; i < splits.size(); ++i) {
     output_splits[i] = std::max(output_splits[i], output_splits[i - 1]);
   }

@@ -8,9 +8,8 @@ tf_cc_library(
     hdrs = glob(["*.h"]),
     deps = [
         "//tensorflow/core/framework:op",
-        "//tensorflow/core/kernels/cpu/elementwise:broadcast",
-        "//tensorflow/core/kernels/cpu/elementwise:cast",
         "//tensorflow/core/kernels/cpu/movement",
         "//tensorflow/core/kernels/cpu/nn:windows",
+        "//tensorflow/core/ops/nested",
     ],
 )

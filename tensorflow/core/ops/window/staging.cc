@@ -1,8 +1,7 @@
 #include "tensorflow/core/ops/window/staging.h"
 
-#include "tensorflow/core/kernels/cpu/elementwise/broadcast.h"
-#include "tensorflow/core/kernels/cpu/elementwise/cast.h"
 #include "tensorflow/core/kernels/cpu/movement/transpose.h"
+#include "tensorflow/core/ops/nested/run_kernel.h"
 
 namespace rillflow {
 namespace {
@@ -19,17 +18,6 @@ Dims MoveAxis(int rank, int from, int to) {
 
 Dims ToChannelsLast(int rank) { return MoveAxis(rank, 1, rank - 1); }
 
-void CastInto(const Tensor& from, const Tensor& to) {
-  RunLoop(CastLoop(from.dtype(), to.dtype()), {&from}, to);
-}
-
-Tensor Converted(const Tensor& tensor, DType dtype) {
-  if (tensor.dtype() == dtype) return tensor;
-  Tensor result(dtype, tensor.shape());
-  CastInto(tensor, result);
-  return result;
-}
-
 }  // namespace
 
 DType ComputeDType(DType dtype) {
@@ -38,8 +26,9 @@ DType ComputeDType(DType dtype) {
 }
 
 Tensor StageInput(const Tensor& tensor, bool channels_first) {
-  return Converted(channels_first ? Transpose(tensor, ToChannelsLast(tensor.rank())) : tensor,
-                   ComputeDType(tensor.dtype()));
+  return nested::Converted(
+      channels_first ? Transpose(tensor, ToChannelsLast(tensor.rank())) : tensor,
+      ComputeDType(tensor.dtype()));
 }
 
 StagedOutput::StagedOutput(KernelContext& context, int index, bool channels_first)
@@ -48,16 +37,17 @@ StagedOutput::StagedOutput(KernelContext& context, int index, bool channels_firs
   if (channels_first) {
     staged_ = Tensor(dtype, Permute(output_.shape().dims(), ToChannelsLast(output_.rank())));
   } else {
-    staged_ = dtype == output_.dtype() ? output_ : Tensor(dtype, output_.shape());
+    staged_ = nested::StandIn(output_, dtype);
   }
 }
 
 void StagedOutput::Finish() const {
   if (channels_first_) {
     const int rank = output_.rank();
-    TransposeInto(Converted(staged_, output_.dtype()), MoveAxis(rank, rank - 1, 1), output_);
-  } else if (staged_.dtype() != output_.dtype()) {
-    CastInto(staged_, output_);
+    TransposeInto(nested::Converted(staged_, output_.dtype()), MoveAxis(rank, rank - 1, 1),
+                  output_);
+  } else {
+    nested::ConvertInto(staged_, output_);
   }
 }
 
