@@ -33,8 +33,10 @@ def _path(text: str) -> Path:
 def _parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="benchmarks", description=__doc__)
     add = parser.add_argument
-    usual = [name for name in ROWS if not name.startswith(("odd_", "sweep_"))]
-    others = "'odd_*' for the models at odd sizes, or 'sweep_*' for single ops"
+    usual = [name for name in ROWS if not name.startswith(("memory_", "odd_", "sweep_"))]
+    others = (
+        "'memory_*' for long runs, 'odd_*' for models at odd sizes, or 'sweep_*' for single ops"
+    )
     names = f"names or patterns: {', '.join(usual)}, {others}"
     add("--rows", nargs="+", default=usual, metavar="ROW", help=names)
     add("--rounds", type=int, default=11, help="samples per contender (default: %(default)s)")

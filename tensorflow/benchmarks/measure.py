@@ -10,13 +10,22 @@ from collections.abc import Callable
 
 from .contenders import RILLFLOW, Contender
 from .figures import Figure, Figures, check_agreement
-from .processes import ContenderError, Worker, Workers, run_script
-from .row import FirstCall, Row, Script, Steady, WheelSize
+from .processes import ContenderError, Worker, Workers, memory_field, run_script
+from .row import FirstCall, Growth, Row, Script, Steady, WheelSize
 from .targets import MemoryUnderPeer
 
 # A contender that has used this much time in a row takes no more than the fewest rounds.
 _ALLOWANCE_SECONDS = 4.0
 _FEWEST_ROUNDS = 3
+
+# Follows a `Growth` row's code, and prints the process's status after the warm-up and at the end.
+_GROWTH_LOOP = """
+import pathlib
+for numbers in (range({warm_up}), range({warm_up}, {warm_up} + {steps})):
+    for number in numbers:
+        step(number)
+    print(pathlib.Path("/proc/self/status").read_text(), end="\\f")
+"""
 
 # Adds to a contender's figure.
 Step = Callable[[Contender, Figure], None]
@@ -80,6 +89,13 @@ def _sample_script(row: Script, workers: Workers, who: Contender, figure: Figure
     figure.result = run.result
 
 
+def _sample_growth(row: Growth, workers: Workers, who: Contender, figure: Figure) -> None:
+    source = row.code + _GROWTH_LOOP.format(warm_up=row.steps // 10, steps=row.steps)
+    statuses = run_script(workers.setup, who, source).printed.split("\f")[:2]
+    warm, last = figure.result = [memory_field(status, "VmRSS") for status in statuses]
+    figure.samples.append(last - warm)
+
+
 def export(row: Steady, workers: Workers) -> Steady:
     """Runs the row's `exports`, and returns it with what they counted."""
     for who in row.exports:
@@ -94,7 +110,9 @@ def measure(row: Row, workers: Workers, rounds: int) -> Figures:
     if isinstance(row, WheelSize):
         return {RILLFLOW: Figure([workers.setup.wheel.stat().st_size])}
     figures = {who: Figure() for who in row.contenders}
-    if isinstance(row, Script):
+    if isinstance(row, Growth):
+        sample, rounds = functools.partial(_sample_growth, row, workers), 1
+    elif isinstance(row, Script):
         sample = functools.partial(_sample_script, row, workers)
         if row.preparation:
             writer = row.peers[0]

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from .ceilings import Ceilings
 from .contenders import EVERYONE, RILLFLOW, Contender
 from .figures import Figures, format_bytes, format_seconds
-from .row import Row, Steady, WheelSize
+from .row import Growth, Row, Steady, WheelSize
 from .targets import Status, Verdict
 
 
@@ -33,7 +33,8 @@ class Outcome:
         figure = self.figures.get(who)
         if figure is None or figure.error:
             return "" if figure is None else "failed"
-        return (format_bytes if isinstance(self.row, WheelSize) else format_seconds)(figure.value)
+        is_size = isinstance(self.row, (Growth, WheelSize))
+        return (format_bytes if is_size else format_seconds)(figure.value)
 
     def ratio(self, who: Contender) -> str:
         """How many times as fast as the fastest peer the contender is."""

@@ -109,6 +109,20 @@ class Script(Row):
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
+class Growth(Row):
+    """What a process's resident memory gains over many steps.
+
+    Attributes:
+      code: A program that defines `step(number)`.
+      steps: How many are made, after a tenth as many to warm up.
+    """
+
+    code: str
+    steps: int
+    peers: Sequence[Contender] = ()
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class WheelSize(Row):
     """The size of the wheel's file."""
 

@@ -116,6 +116,21 @@ class PeakMemory:
         return _verdict(peak <= self.limit, format_bytes(peak))
 
 
+@dataclasses.dataclass(frozen=True)
+class Flat:
+    """Resident memory gains less than `limit` bytes."""
+
+    limit: float
+
+    def __str__(self) -> str:
+        return f"gains under {format_bytes(self.limit)}"
+
+    def judge(self, figures: Figures, earlier: Mapping[str, Figures]) -> Verdict:
+        """Gives the memory after the warm-up and at the end."""
+        warm, last = figures[RILLFLOW].result
+        return _verdict(last - warm < self.limit, f"{format_bytes(warm)} to {format_bytes(last)}")
+
+
 class MemoryUnderPeer:
     """The work adds no more to the peak memory of a new process than it does in PyTorch."""
 

@@ -12,6 +12,7 @@ from . import (
     fused,
     inference,
     keras_script,
+    memory,
     pipelines,
     saved_models,
     sweep,
@@ -34,6 +35,7 @@ ROWS: dict[str, Row] = {
         *checkpoints.ROWS,
         *c_api.ROWS,
         *footprint.ROWS,
+        *memory.ROWS,
         *sweep.ROWS,
     )
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tensorflow/core/compiler/variable_updates.h"
+#include "tensorflow/core/runtime/host_language.h"
 #include "tensorflow/core/runtime/op_log.h"
 
 namespace rillflow {
@@ -112,7 +113,11 @@ void Frame::RunInto(TensorPointers inputs, std::span<Tensor> outputs) {
 void Frame::RunSteps(TensorPointers inputs, std::span<Tensor> outputs) {
   if (!arena_ && plan_.arena_bytes > 0) BindArena();
   for (int i = 0; i < inputs.size(); ++i) slots_[i] = *inputs[i];
+  // The check costs as much as a small step does.
+  const int unchecked = plan_.arena_bytes > kLargestKeptArena ? 0 : 15;
   for (int i = 0; i < kernels_.size(); ++i) {
+    if (i > 0 && (i & unchecked) == 0 && host_language.check_interrupt)
+      host_language.check_interrupt();
     const Step& step = plan_.steps[i];
     const auto run = [&] { step.node ? RunKernel(step, kernels_[i]) : RunProgram(step); };
     IsLoggingOps() ? RunLogged(step, slots_, run) : run();

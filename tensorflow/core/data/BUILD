@@ -6,6 +6,7 @@ tf_cc_library(
     name = "data",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    implementation_deps = ["//tensorflow/core/platform/forks"],
     deps = [
         "//tensorflow/core/formats:messages",
         "//tensorflow/core/formats:tensor_proto",

@@ -2,13 +2,15 @@
 
 #include <pthread.h>
 #include <time.h>
-#include <unistd.h>
 
 #include <system_error>
 #include <thread>
 
 #include "tensorflow/core/platform/errors.h"
+#include "tensorflow/core/platform/forks/forks.h"
+#include "tensorflow/core/platform/forks/pause_gate.h"
 #include "tensorflow/core/runtime/host_language.h"
+#include "tensorflow/core/runtime/thread_options.h"
 
 namespace rillflow::data {
 namespace {
@@ -24,43 +26,22 @@ struct ThisThread {
 };
 thread_local ThisThread this_thread;
 
-std::atomic<int> forks = 0;
-std::atomic<int> pauses = 0;
-// The workers that are neither waiting nor paused.
-std::atomic<int> busy = 0;
+// Unlike a fork, the interpreter's exit also waits for the workers that are inside Python.
+constinit PauseGate exit_gate;
 
-void BecomeBusy() {
-  for (++busy; pauses > 0; ++busy) {
-    --busy;
-    usleep(1000);
-  }
-}
-
-class IdleScope {
+// Around a worker's wait, in which it holds no lock that a forked child could ask for.
+class RestScope {
  public:
-  IdleScope() { busy -= this_thread.crew != nullptr; }
-  ~IdleScope() {
-    if (this_thread.crew) BecomeBusy();
-  }
+  RestScope() { exit_gate.Leave(); }
+  ~RestScope() { exit_gate.Enter(); }
+
+ private:
+  const IdleScope idle_;
 };
 
-void Pause(int64_t milliseconds) {
-  ++pauses;
-  const int own = this_thread.crew != nullptr;
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(milliseconds);
-  while (busy > own && std::chrono::steady_clock::now() < deadline) usleep(200);
-}
-
-// A worker that is paused holds none of the runtime's locks, which a child could never take.
-// Neither does one that stays busy because it waits for the interpreter's.
-void PrepareForForks() {
-  static const int registered = pthread_atfork([] { Pause(100); }, [] { --pauses; },
-                                               [] {
-                                                 ++forks;
-                                                 pauses = 0, busy = 0;
-                                                 this_thread = {};
-                                               });
-  static_cast<void>(registered);
+void ForgetWorkers() {
+  exit_gate.Reset(/*is_inside=*/false);
+  this_thread = {};
 }
 
 }  // namespace
@@ -68,7 +49,8 @@ void PrepareForForks() {
 void Poll() {
   ThisThread& thread = this_thread;
   if (thread.crew) {
-    if (pauses.load(std::memory_order_relaxed) > 0) IdleScope();
+    if (exit_gate.is_closed()) RestScope();
+    OfferPause();
     if (thread.crew->is_stopped()) throw Stopped();
     return;
   }
@@ -77,35 +59,34 @@ void Poll() {
   const int64_t milliseconds = now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
   if (milliseconds < thread.next_interrupt_check) return;
   thread.next_interrupt_check = milliseconds + 50;
+  RequireNotCancelled();
   if (host_language.check_interrupt) host_language.check_interrupt();
 }
 
 void Await(std::condition_variable& signal, Lock& lock, int64_t microseconds) {
-  if (std::exchange(this_thread.has_paused_workers, false)) --pauses;
-  std::cv_status status;
-  {
-    const IdleScope idle;
-    status = signal.wait_for(lock, std::chrono::microseconds(microseconds));
-  }
-  if (status == std::cv_status::no_timeout) return;
+  if (std::exchange(this_thread.has_paused_workers, false)) exit_gate.Open();
+  if (signal.wait_for(lock, std::chrono::microseconds(microseconds)) == std::cv_status::no_timeout)
+    return;
   lock.unlock();
   Poll();
   lock.lock();
 }
 
 void PauseWorkers(int64_t milliseconds) {
-  if (!std::exchange(this_thread.has_paused_workers, true)) Pause(milliseconds);
+  if (std::exchange(this_thread.has_paused_workers, true)) return;
+  exit_gate.Close(this_thread.crew != nullptr, std::chrono::milliseconds(milliseconds));
 }
 
 void Crew::StartThreads(int count) {
-  PrepareForForks();
-  forks_ = forks;
+  [[maybe_unused]] static const bool registered = (AtFork(nullptr, nullptr, ForgetWorkers), true);
+  forks_ = ForkCount();
   const Lock lock(mutex_);
   for (; running_ < count; ++running_) {
     try {
       std::thread([crew = Ref<Crew>::Share(this)]() mutable {
         pthread_setname_np(pthread_self(), "tf_data");
-        BecomeBusy();
+        exit_gate.Enter();
+        SetBusy(true);
         this_thread.crew = crew.get();
         crew->Work();
         {
@@ -115,7 +96,8 @@ void Crew::StartThreads(int count) {
         }
         this_thread.crew = nullptr;
         crew = nullptr;
-        --busy;
+        SetBusy(false);
+        exit_gate.Leave();
       }).detach();
     } catch (const std::system_error& error) {
       if (running_ > 0) return;
@@ -128,6 +110,7 @@ void Crew::Stop() {
   is_stopped_ = true;
   if (forks_ < 0 || IsOrphaned() || this_thread.has_paused_workers) return;
   const BlockingRegion region;
+  const IdleScope idle;
   Lock lock(mutex_);
   work_.notify_all();
   // The collector may drop an iterator from within its own worker's Python code.
@@ -135,7 +118,7 @@ void Crew::Stop() {
   progress_.wait_for(lock, std::chrono::milliseconds(500), [this] { return running_ == 0; });
 }
 
-bool Crew::IsOrphaned() const { return forks_ >= 0 && forks_ != forks; }
+bool Crew::IsOrphaned() const { return forks_ >= 0 && forks_ != ForkCount(); }
 
 void Crew::RequireSameProcess() const {
   if (!IsOrphaned()) return;
@@ -144,8 +127,12 @@ void Crew::RequireSameProcess() const {
 }
 
 void Crew::Sleep(Lock& lock) {
-  const IdleScope idle;
-  work_.wait(lock);
+  {
+    const RestScope resting;
+    work_.wait(lock);
+    lock.unlock();  // The scope's end may pause.
+  }
+  lock.lock();
 }
 
 }  // namespace rillflow::data

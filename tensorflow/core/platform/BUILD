@@ -23,6 +23,7 @@ tf_cc_library(
             "fingerprint.h",
         ],
     ),
+    implementation_deps = ["//tensorflow/core/platform/forks"],
     linkopts = ["-pthread"],
 )
 
@@ -38,11 +39,23 @@ tf_cc_library(
         ["*file*.cc"],
         exclude = ["*_test.cc"],
     ),
-    hdrs = glob(["*file*.h"]),
+    hdrs = glob(
+        ["*file*.h"],
+        exclude = ["file_signals.h"],
+    ),
+    implementation_deps = [
+        ":file_signals",
+        "//tensorflow/core/platform/forks",
+    ],
     deps = [
         ":platform",
         "//third_party:zlib",
     ],
+)
+
+tf_cc_library(
+    name = "file_signals",
+    hdrs = ["file_signals.h"],
 )
 
 tf_cc_test(

@@ -1,6 +1,5 @@
 #include "tensorflow/core/platform/allocator.h"
 
-#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -12,6 +11,7 @@
 #include <vector>
 
 #include "tensorflow/core/platform/errors.h"
+#include "tensorflow/core/platform/forks/forks.h"
 #include "tensorflow/core/platform/machine.h"
 
 namespace rillflow {
@@ -114,8 +114,8 @@ class BlockCache {
   };
 
   BlockCache() {
-    pthread_atfork([] { Get().mutex_.lock(); }, [] { Get().mutex_.unlock(); },
-                   [] { Get().mutex_.unlock(); });
+    AtFork([] { Get().mutex_.lock(); }, [] { Get().mutex_.unlock(); },
+           [] { Get().mutex_.unlock(); });
   }
 
   // In malloc's heap, such blocks would leave holes that stay resident once they are freed.

@@ -11,6 +11,8 @@
 #include <utility>
 
 #include "tensorflow/core/platform/built_in_file_systems.h"
+#include "tensorflow/core/platform/file_signals.h"
+#include "tensorflow/core/platform/forks/forks.h"
 
 namespace rillflow::files {
 namespace {
@@ -57,7 +59,9 @@ Code CodeOf(int number) {
 template <typename Call>
 auto Uninterrupted(const Call& call) {
   auto result = call();
-  while (result < 0 && errno == EINTR) result = call();
+  for (; result < 0 && errno == EINTR; result = call()) {
+    if (handle_signals) handle_signals();
+  }
   return result;
 }
 
@@ -113,13 +117,15 @@ class LocalReadableFile : public ReadableFile {
     size_t done = 0;
     while (done < count) {
       const ssize_t got = Checked(file_.path(), [&] {
-        return is_seekable_ ? pread(file_.number(), to + done, count - done, offset + done)
-                            : read(file_.number(), to + done, count - done);
+        if (is_seekable_) return pread(file_.number(), to + done, count - done, offset + done);
+        const IdleScope idle;
+        return read(file_.number(), to + done, count - done);
       });
       if (got == 0) break;
       done += got;
+      // If a Ctrl-C drops these bytes, the next read fails rather than skipping them.
+      if (!is_seekable_) position_ += got;
     }
-    if (!is_seekable_) position_ += done;
     return done;
   }
 
@@ -152,6 +158,7 @@ class LocalWritableFile : public WritableFile {
 struct DirectoryLock {
   explicit DirectoryLock(const std::string& path)
       : directory(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW) {
+    const IdleScope idle;
     // Some network file systems have no locks, and are used without.
     Uninterrupted([&] { return flock(directory.number(), LOCK_EX); });
   }
@@ -256,6 +263,8 @@ class LocalFileSystem : public FileSystem {
 };
 
 }  // namespace
+
+void (*handle_signals)() = nullptr;
 
 void ThrowFileError(std::string_view path, int number) {
   Throw(CodeOf(number), path, "; ", std::strerror(number));

@@ -1,6 +1,5 @@
 // ram://, whose files last as long as the process. As in an object store, writing a file makes its
 // directories.
-#include <pthread.h>
 
 #include <cerrno>
 #include <ctime>
@@ -8,6 +7,7 @@
 #include <mutex>
 
 #include "tensorflow/core/platform/built_in_file_systems.h"
+#include "tensorflow/core/platform/forks/forks.h"
 
 namespace rillflow::files {
 namespace {
@@ -58,7 +58,7 @@ class RamFileSystem : public FileSystem {
   RamFileSystem() {
     Add("ram://", true);
     const auto unlock = [] { mutex.unlock(); };
-    pthread_atfork([] { mutex.lock(); }, unlock, unlock);
+    AtFork([] { mutex.lock(); }, unlock, unlock);
   }
 
   std::unique_ptr<ReadableFile> OpenForReading(const std::string& path) override {

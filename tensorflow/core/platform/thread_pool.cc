@@ -16,6 +16,7 @@
 #include <utility>
 
 #include "tensorflow/core/platform/errors.h"
+#include "tensorflow/core/platform/forks/forks.h"
 #include "tensorflow/core/platform/machine.h"
 
 namespace rillflow {
@@ -89,6 +90,7 @@ class Pool {
  public:
   bool TryRun(uint32_t count, int threads, FunctionRef<void(int64_t)> task) {
     if (busy_.exchange(true, std::memory_order_acquire)) return false;
+    const UnbrokenScope unbroken;  // The workers would go on, and may take locks.
     Resize(threads - 1);
     task_ = &task;
     caller_core_.store(sched_getcpu(), std::memory_order_relaxed);
@@ -174,7 +176,7 @@ class Pool {
 
 Pool& GetPool() {
   static Pool* pool = [] {
-    pthread_atfork(nullptr, nullptr, [] { new (&GetPool()) Pool; });  // The child has no workers.
+    AtFork(nullptr, nullptr, [] { new (&GetPool()) Pool; });  // The child has no workers.
     return new Pool;
   }();
   return *pool;

@@ -35,7 +35,10 @@ tf_cc_library(
         "tracer.h",
         "value.h",
     ],
-    implementation_deps = ["//tensorflow/core/framework:accelerator"],
+    implementation_deps = [
+        "//tensorflow/core/framework:accelerator",
+        "//tensorflow/core/platform/forks",
+    ],
     deps = [
         ":op_log",
         "//tensorflow/core/framework:op",
@@ -70,6 +73,16 @@ tf_cc_library(
     srcs = ["executor.cc"],
     hdrs = ["executor.h"],
     deps = [":runtime"],
+)
+
+tf_cc_library(
+    name = "turn_lock",
+    srcs = ["turn_lock.cc"],
+    hdrs = ["turn_lock.h"],
+    implementation_deps = [
+        ":runtime",
+        "//tensorflow/core/platform/forks",
+    ],
 )
 
 tf_cc_test(

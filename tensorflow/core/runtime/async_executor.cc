@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "tensorflow/core/platform/allocator.h"
+#include "tensorflow/core/platform/forks/forks.h"
 #include "tensorflow/core/runtime/apply.h"
 #include "tensorflow/core/runtime/host_language.h"
 #include "tensorflow/core/runtime/promise.h"
@@ -19,8 +20,8 @@ namespace {
 
 constexpr std::chrono::milliseconds kIdleLife(100);
 constexpr std::chrono::milliseconds kInterruptCheck(50);
-// How long a fork or an exit waits for the ops that are running.
-constexpr std::chrono::seconds kPatience(5);
+
+thread_local bool is_worker = false;
 
 SmallVector<DType, 4> OutputDTypes(const OpDef& op, ValueSpan inputs, const Attrs& attrs) {
   std::vector<ValueInfo> infos;
@@ -60,7 +61,8 @@ class AsyncExecutor::Output : public Promise {
 };
 
 struct AsyncExecutor::Job {
-  std::optional<Error> Run(SmallVector<Tensor, 2>& results) const {
+  std::optional<Error> Run(SmallVector<Tensor, 2>& results) {
+    const UnbrokenScope unbroken;
     // A thread that waits has scopes and tapes of its own.
     const ScopedAssignment<ThreadState> state(ThreadState::Get(),
                                               {.device = device, .context = context});
@@ -81,6 +83,7 @@ struct AsyncExecutor::Job {
       failure.emplace(Code::kResourceExhausted, "out of memory");
     } catch (const std::exception& exception) {
       failure.emplace(Code::kUnknown, exception.what());
+      foreign_failure = std::current_exception();
     }
     failure->Blame(op->name);
     return failure;
@@ -93,6 +96,8 @@ struct AsyncExecutor::Job {
   Attrs attrs;
   Ref<Cancellation> cancellation;
   SmallVector<Ref<Output>, 2> outputs;
+  // Such as a KeyboardInterrupt, if the op ran on the thread that waits for it.
+  std::exception_ptr foreign_failure;
 };
 
 struct AsyncExecutor::Shared {
@@ -100,7 +105,7 @@ struct AsyncExecutor::Shared {
   Lock Pause() {
     Lock lock(mutex);
     ++pauses;
-    change.wait_for(lock, kPatience, [this] {
+    change.wait_for(lock, kPatienceWithOps, [this] {
       return std::ranges::none_of(executors, [](AsyncExecutor* each) { return each->running_; });
     });
     return lock;
@@ -131,17 +136,21 @@ struct AsyncExecutor::Shared {
 
 AsyncExecutor::Shared& AsyncExecutor::shared() {
   static Shared* all = [] {
-    // The allocator's handler must come first, so that it takes its lock after the ops have ended.
+    // The allocator's handler must be added first, so that it takes its lock after the ops have
+    // ended.
     GetMemoryStats();
-    pthread_atfork([] { shared().Pause().release(); }, [] { shared().ResumeInParent(); },
-                   [] { shared().ResumeInChild(); });
+    AtFork([] { shared().Pause().release(); }, [] { shared().ResumeInParent(); },
+           [] { shared().ResumeInChild(); });
     std::atexit(StopWorkers);
     return new Shared;
   }();
   return *all;
 }
 
-void AsyncExecutor::StopWorkers() { shared().Pause(); }
+void AsyncExecutor::StopWorkers() {
+  static std::atomic<bool> have_stopped = false;
+  if (!have_stopped.exchange(true)) shared().Pause();
+}
 
 AsyncExecutor::AsyncExecutor(int64_t most_pending) : most_pending_(most_pending) {
   const Lock lock(shared().mutex);
@@ -155,8 +164,9 @@ AsyncExecutor::~AsyncExecutor() {
 
 Values AsyncExecutor::Enqueue(Device& device, const OpDef& op, ValueSpan inputs,
                               const Attrs& attrs) {
-  auto job = std::make_unique<Job>(&device, ThreadState::Get().context, &op, Values(inputs), attrs,
-                                   Ref<Cancellation>::Share(thread_options.cancellation));
+  auto job = std::make_unique<Job>(
+      &device, ThreadState::Get().context, &op, Values(inputs), attrs,
+      MakeRef<Cancellation>(Ref<Cancellation>::Share(thread_options.cancellation)));
   Values outputs;
   for (DType dtype : OutputDTypes(op, inputs, attrs)) {
     job->outputs.push_back(MakeRef<Output>(this));
@@ -189,6 +199,7 @@ void AsyncExecutor::StartWorker() {
 
 void AsyncExecutor::Work() {
   pthread_setname_np(pthread_self(), "tf_async");
+  is_worker = true;
   Shared& all = shared();
   Lock lock(all.mutex);
   const auto can_run = [&] { return !queue_.empty() && !running_ && all.pauses == 0; };
@@ -212,7 +223,10 @@ void AsyncExecutor::RunNext(Lock& lock) {
   if (running_ == job.get()) Finish(results, failure);
   lock.unlock();
   results.clear();
+  std::exception_ptr foreign_failure = job->foreign_failure;
   job.reset();
+  if (foreign_failure && !is_worker) std::rethrow_exception(foreign_failure);
+  foreign_failure = nullptr;
   lock.lock();
 }
 
@@ -243,7 +257,14 @@ void AsyncExecutor::Await(int64_t count) {
     }
     if (std::chrono::steady_clock::now() < next_check) continue;
     lock.unlock();
-    if (host_language.check_interrupt) host_language.check_interrupt();
+    try {
+      if (host_language.check_interrupt) host_language.check_interrupt();
+    } catch (const std::exception&) {
+      // An endless loop would otherwise block the queue for good.
+      lock.lock();
+      if (running_) running_->cancellation->Cancel();
+      throw;
+    }
     lock.lock();
     next_check = std::chrono::steady_clock::now() + kInterruptCheck;
   }

@@ -10,6 +10,7 @@ tf_py_extension(
         "-Wno-invalid-offsetof",
         "-Wno-subobject-linkage",  # It takes an included source for a header.
     ],
+    linkopts = ["-Wl,--wrap=__gxx_personality_v0"],  # See interpreter_lock.cc.
     deps = [
         "//tensorflow/core/batching:vectorize",
         "//tensorflow/core/compiler",
@@ -21,9 +22,12 @@ tf_py_extension(
         "//tensorflow/core/kernels/cpu/simd:targets",
         "//tensorflow/core/ops/callbacks:callback",
         "//tensorflow/core/ops/parallel",
+        "//tensorflow/core/platform:file_signals",
+        "//tensorflow/core/platform/forks",
         "//tensorflow/core/runtime",
         "//tensorflow/core/runtime:forward_accumulator",
         "//tensorflow/core/runtime:gpus",
+        "//tensorflow/core/runtime:turn_lock",
         "//third_party:numpy_headers",
         "//third_party:pybind11",
     ],

@@ -1,4 +1,5 @@
 #include "tensorflow/python/bindings/boundary.h"
+#include "tensorflow/python/bindings/interpreter_lock.h"
 
 #include <vector>
 
@@ -45,9 +46,8 @@ PyObject* PythonName::Import() {
 
 SharedObject::~SharedObject() {
   if (!Py_IsInitialized()) return;
-  const PyGILState_STATE state = PyGILState_Ensure();
+  const InterpreterLock gil;
   Py_DECREF(object_);
-  PyGILState_Release(state);
 }
 
 void Raise(PyObject* exception_class, const std::string& message) {

@@ -1,24 +1,13 @@
 // Python functions that the core calls: from kernels, and after each op.
-#include <unistd.h>
-
 #include "tensorflow/core/ops/callbacks/callback.h"
 #include "tensorflow/core/runtime/tracer.h"
 #include "tensorflow/python/bindings/casters.h"
+#include "tensorflow/python/bindings/interpreter_lock.h"
 
 namespace rillflow::python {
 namespace {
 
 PythonName status_of("callbacks.failures", "status_of");
-
-// At exit, Python ends a thread that wakes inside it by unwinding, which would run destructors
-// without the GIL. The thread waits for the end of the process instead.
-PyObject* CallOrWaitForExit(PyObject* function, PyObject* argument) {
-  try {
-    return PyObject_CallOneArg(function, argument);
-  } catch (...) {
-    while (true) pause();
-  }
-}
 
 // Calls function(inputs) eagerly, for a list of tensors.
 class PythonCallback : public Callback {
@@ -28,13 +17,13 @@ class PythonCallback : public Callback {
   py::handle function() const { return *function_; }
 
   std::vector<Tensor> Call(std::span<const Tensor> inputs) override {
-    const py::gil_scoped_acquire gil;
+    const InterpreterLock gil;
     const TraceScope eagerly(nullptr);
     try {
       py::list arguments;
       for (const Tensor& input : inputs) arguments.append(Wrap(Value(input)));
       std::vector<Tensor> results;
-      for (py::handle result : Own(CallOrWaitForExit(function().ptr(), arguments.ptr())))
+      for (py::handle result : function()(arguments))
         results.push_back(HostTensor(ToValue(result)));
       return results;
     } catch (const py::error_already_set& error) {
@@ -59,7 +48,7 @@ class Observer : public Recorder {
   bool Wants(ValueSpan) override { return true; }
 
   void Record(const OpDef& op, const Attrs&, ValueSpan inputs, ValueSpan outputs) override {
-    const py::gil_scoped_acquire gil;
+    const InterpreterLock gil;
     const RecorderScope unrecorded;
     (*function_)(op.name, WrapList(inputs), WrapList(outputs));
   }

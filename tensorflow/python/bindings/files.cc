@@ -6,7 +6,9 @@
 #include "tensorflow/core/formats/records/records.h"
 #include "tensorflow/core/platform/staged_files.h"
 #include "tensorflow/core/runtime/host_language.h"
+#include "tensorflow/core/runtime/turn_lock.h"
 #include "tensorflow/python/bindings/boundary.h"
+#include "tensorflow/python/bindings/interpreter_lock.h"
 
 namespace rillflow::python {
 namespace {
@@ -17,7 +19,7 @@ PythonName perform_file_operation("files.other_schemes", "perform");
 template <typename Result = void, typename Make>
 Result PerformInPython(const char* operation, const std::string& path, const Make& arguments) {
   if (!Py_IsInitialized()) Throw(Code::kUnavailable, path, " is out of reach: Python has ended");
-  const py::gil_scoped_acquire gil;
+  const InterpreterLock gil;
   const py::tuple outcome = (*perform_file_operation)(operation, py::bytes(path), arguments());
   if (const int code = outcome[0].cast<int>()) {
     Throw(static_cast<Code>(code), outcome[1].cast<std::string>());
@@ -104,12 +106,12 @@ class SharedStream {
   template <typename Body>
   auto With(const Body& body) {
     const BlockingRegion blocking;
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard turn(turns_);
     return body(*stream_);
   }
 
  private:
-  std::mutex mutex_;
+  TurnLock turns_{"the file"};
   std::optional<Stream> stream_;
 };
 

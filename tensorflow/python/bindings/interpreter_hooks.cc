@@ -1,29 +1,50 @@
 // Lets the core release the GIL, notice Ctrl-C and find the user's line.
-#include <unistd.h>
+#include <time.h>
 
+#include "tensorflow/core/platform/file_signals.h"
 #include "tensorflow/core/runtime/host_language.h"
 #include "tensorflow/python/bindings/boundary.h"
+#include "tensorflow/python/bindings/interpreter_lock.h"
 
 namespace rillflow::python {
 namespace {
 
 PythonName is_own_file("framework.source_files", "is_own_file");
 
-void* Suspend() { return PyGILState_Check() ? PyEval_SaveThread() : nullptr; }
+// Looking for signals takes the GIL, for which a busy Python thread makes us wait 5 ms. So a call
+// looks only once it has lasted this long, and a shorter one is never cut in two.
+constexpr int64_t kMillisecondsBetweenChecks = 200;
+// The main thread's own. Zero until a call first asks.
+int64_t next_signal_check = 0;
 
-void Resume(void* token) {
-  try {
-    PyEval_RestoreThread(static_cast<PyThreadState*>(token));
-  } catch (...) {
-    // At exit, Python ends a daemon thread by unwinding it, which would run destructors without
-    // the GIL. The thread waits for the end of the process instead.
-    while (true) pause();
-  }
+void* Suspend() {
+  if (!HoldsInterpreterLock()) return nullptr;
+  if (IsMainThread()) next_signal_check = 0;
+  void* const token = PyEval_SaveThread();
+  SetBusy(true);
+  return token;
+}
+
+// Being noexcept gives it the personality routine that stops a daemon thread at exit.
+void Resume(void* token) noexcept {
+  SetBusy(false);
+  PyEval_RestoreThread(static_cast<PyThreadState*>(token));
+}
+
+void HandleSignals() {
+  if (!IsMainThread() || !Py_IsInitialized()) return;
+  const InterpreterLock gil;
+  if (PyErr_CheckSignals() < 0) throw py::error_already_set();
 }
 
 void CheckInterrupt() {
-  const py::gil_scoped_acquire gil;
-  if (PyErr_CheckSignals() < 0) throw py::error_already_set();
+  OfferPause();
+  if (!IsMainThread()) return;
+  timespec time;
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+  const int64_t now = time.tv_sec * 1000 + time.tv_nsec / 1'000'000;
+  if (now < next_signal_check) return;
+  if (std::exchange(next_signal_check, now + kMillisecondsBetweenChecks) != 0) HandleSignals();
 }
 
 std::string Encode(PyObject* text) {
@@ -40,7 +61,7 @@ bool IsOwnFile(PyObject* file) {
 }
 
 Ref<Origin> CurrentOrigin() {
-  if (!PyGILState_Check()) return nullptr;
+  if (!HoldsInterpreterLock()) return nullptr;
   auto as_object = [](auto* object) { return reinterpret_cast<PyObject*>(object); };
   auto held = py::reinterpret_borrow<py::object>(as_object(PyEval_GetFrame()));
   while (held) {
@@ -56,7 +77,10 @@ Ref<Origin> CurrentOrigin() {
   return nullptr;
 }
 
-RF_BINDINGS(Hooks) { host_language = {Suspend, Resume, CheckInterrupt, CurrentOrigin}; }
+RF_BINDINGS(Hooks) {
+  host_language = {Suspend, Resume, CheckInterrupt, CurrentOrigin};
+  files::handle_signals = HandleSignals;
+}
 
 }  // namespace
 }  // namespace rillflow::python

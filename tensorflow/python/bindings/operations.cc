@@ -6,6 +6,7 @@
 #include "tensorflow/core/runtime/tracer.h"
 #include "tensorflow/python/bindings/attribute_values.h"
 #include "tensorflow/python/bindings/casters.h"
+#include "tensorflow/python/bindings/interpreter_lock.h"
 
 namespace rillflow::python {
 namespace {
@@ -136,7 +137,7 @@ class LookedUpGradient : public GradientOverride {
   explicit LookedUpGradient(py::object find) : find_(std::move(find)) {}
 
   void Compute(GradContext& context) override {
-    const py::gil_scoped_acquire gil;
+    const InterpreterLock gil;
     SmallVector<DType, 8> dtypes;
     for (int i = 0; i < context.num_inputs(); ++i) dtypes.push_back(context.input_dtype(i));
     const py::object found =

@@ -3,6 +3,7 @@
 
 #include "tensorflow/core/runtime/tape.h"
 #include "tensorflow/python/bindings/casters.h"
+#include "tensorflow/python/bindings/interpreter_lock.h"
 
 namespace rillflow::python {
 namespace {
@@ -15,7 +16,7 @@ class PythonGradient : public GradientOverride {
   explicit PythonGradient(py::object function) : function_(std::move(function)) {}
 
   void Compute(GradContext& context) override {
-    const py::gil_scoped_acquire gil;
+    const InterpreterLock gil;
     py::list upstream, inputs, outputs;
     for (int i = 0; i < context.num_inputs(); ++i) inputs.append(Wrap(context.input(i)));
     for (int i = 0; i < context.num_outputs(); ++i) {

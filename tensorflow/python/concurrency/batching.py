@@ -9,6 +9,7 @@ from concurrent.futures import Future
 from typing import Any
 
 from tensorflow.python.framework import context, errors, raw
+from tensorflow.python.framework.per_process import per_process
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.function.function import function
 from tensorflow.python.ops.join_ops import concat
@@ -124,7 +125,7 @@ def nondifferentiable_batch_function(
 
     def decorate(fn: Callable[..., Any]) -> Callable[..., Any]:
         traced = function(fn, autograph=autograph, reduce_retracing=not sizes)
-        batcher = _Batcher(traced, sizes, limits, batch_timeout_micros / 1e6)
-        return functools.wraps(fn)(lambda *args: batcher.call(args))
+        batcher = per_process(lambda: _Batcher(traced, sizes, limits, batch_timeout_micros / 1e6))
+        return functools.wraps(fn)(lambda *args: batcher().call(args))
 
     return decorate

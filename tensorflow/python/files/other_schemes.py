@@ -11,6 +11,7 @@ from typing import Any
 
 from tensorflow.python.files.paths import to_bytes, to_text
 from tensorflow.python.framework import errors
+from tensorflow.python.framework.per_process import per_process
 
 _CODES = (
     (FileNotFoundError, errors.NOT_FOUND),
@@ -53,7 +54,7 @@ class _File:
     """An open file, whose methods are the operations that take one."""
 
     # Some file systems hand every reader of a path the same object.
-    _locks = tuple(threading.Lock() for _ in range(64))
+    _locks = tuple(per_process(threading.Lock) for _ in range(64))
 
     def __init__(self, file: Any) -> None:
         self._file = file
@@ -61,7 +62,7 @@ class _File:
         self.write, self.flush, self.close = file.write, file.flush, file.close
 
     def read(self, offset: int, count: int) -> bytes:
-        with self._lock:
+        with self._lock():
             self._file.seek(offset)
             data = self._file.read(count)
             while len(data) < count and (more := self._file.read(count - len(data))):
@@ -69,7 +70,7 @@ class _File:
         return data
 
     def size(self) -> int:
-        with self._lock:
+        with self._lock():
             return self._file.seek(0, 2)
 
 

@@ -15,6 +15,7 @@ from tensorflow.python.bindings import _core
 from tensorflow.python.debugging.logs import get_logger
 from tensorflow.python.debugging.tracebacks import filter_traceback
 from tensorflow.python.distribute import scopes
+from tensorflow.python.framework.per_process import per_process
 from tensorflow.python.framework.trace_state import Trace
 from tensorflow.python.framework.type_spec import TypeSpec
 from tensorflow.python.function.arguments import Arguments, CallType, Feed, leaves
@@ -68,7 +69,7 @@ class Function(_core.Dispatcher, TrackableFunction):
         self._known_parameters: Parameters | None = None
         self._tracing_count = 0
         self._variables_are_inputs = True
-        self._lock = threading.RLock()
+        self._lock = per_process(threading.RLock)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy has the same settings, and none of the traces."""
@@ -241,7 +242,7 @@ class Function(_core.Dispatcher, TrackableFunction):
             trace = find(True)
             if {outer._id for outer in trace.captured_inputs}.isdisjoint(handles):
                 return trace
-            with self._lock:
+            with self._lock():
                 self._cache.discard(trace)
         trace = find(False)
         self._variables_are_inputs = False
@@ -251,7 +252,7 @@ class Function(_core.Dispatcher, TrackableFunction):
     def _find_or_trace_call(
         self, call: CallType, arguments: Arguments, actual: Arguments | None, exactly: bool
     ) -> ConcreteFunction:
-        with self._lock:
+        with self._lock():
             trace = self._cache.find(call, exactly and not self._reduce_retracing)
             if trace is not None:
                 return trace

@@ -8,10 +8,11 @@ from typing import Any
 from tensorflow.python.bindings import _core
 from tensorflow.python.framework import dtypes, raw
 from tensorflow.python.framework.errors import InvalidArgumentError, OutOfRangeError
+from tensorflow.python.framework.per_process import per_process
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.graph.dependencies import control_dependencies
 
-_lock = threading.Lock()
+_lock = per_process(threading.Lock)
 
 
 def _traced_step(has_room: Tensor) -> Tensor:
@@ -27,7 +28,7 @@ def count_up_to(variable: Any, limit: int) -> Tensor:
         raise InvalidArgumentError(
             None, None, f"count_up_to: a counter must be an int32 or int64 scalar, not {variable}"
         )
-    with _lock:
+    with _lock():
         before = variable.value()
         has_room = raw.Less(raw.Cast(before, DstT=dtypes.int64), limit)
         if _core.executing_eagerly():

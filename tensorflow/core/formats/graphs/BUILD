@@ -28,6 +28,7 @@ tf_cc_library(
         "//tensorflow/core/formats:tensor_proto",
         "//tensorflow/core/framework:io_permission",
         "//tensorflow/core/platform:file_system",
+        "//tensorflow/core/runtime:turn_lock",
     ],
     deps = ["//tensorflow/core/runtime"],
 )

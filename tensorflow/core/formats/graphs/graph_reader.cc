@@ -10,6 +10,7 @@
 #include "tensorflow/core/formats/graphs/node_reader.h"
 #include "tensorflow/core/formats/graphs/saved_gradients.h"
 #include "tensorflow/core/formats/tensor_proto.h"
+#include "tensorflow/core/runtime/turn_lock.h"
 
 namespace rillflow {
 namespace {
@@ -157,7 +158,8 @@ class GraphReader::Library : public NodeSource {
     std::vector<GradientCapture> captures;
   };
   std::map<std::string, Binding, std::less<>> bindings;
-  std::mutex mutex;
+  // Tracing runs Python, to find the user's line.
+  TurnLock turns{"the saved graph"};
 
  private:
   struct Unfinished {
@@ -240,7 +242,7 @@ GraphReader::GraphReader(std::string serialized, ReadingOptions options)
 GraphReader::~GraphReader() = default;
 
 Ref<Function> GraphReader::ReadFunction(std::string_view name, ValueSpan last_inputs) {
-  std::lock_guard lock(library_->mutex);
+  std::lock_guard turn(library_->turns);
   const Ref<Function> function = library_->ReadFunction(name, last_inputs);
   library_->FinishGradients();
   return function;
@@ -249,7 +251,7 @@ Ref<Function> GraphReader::ReadFunction(std::string_view name, ValueSpan last_in
 std::map<std::string, Node*> GraphReader::ReadNodes(
     const std::string& prefix, const std::map<std::string, Value>& replacements,
     const std::vector<std::string>& targets) {
-  std::lock_guard lock(library_->mutex);
+  std::lock_guard turn(library_->turns);
   auto nodes = library_->ReadNodes(prefix, replacements, targets);
   library_->FinishGradients();
   return nodes;
@@ -259,7 +261,7 @@ void GraphReader::BindGradient(const std::string& function, std::vector<int> par
                                std::vector<GradientCapture> captures) {
   RF_REQUIRE(std::ranges::all_of(parts, [](int count) { return count >= 0 && count <= 3; }),
              "a gradient has at most three parts");
-  std::lock_guard lock(library_->mutex);
+  std::lock_guard turn(library_->turns);
   library_->bindings[function] = {std::move(parts), std::move(captures)};
 }
 

@@ -10,5 +10,6 @@ tf_cc_library(
         "//tensorflow/core/formats/records",
         "//tensorflow/core/ops/sparse:boxed_tensor",
         "//tensorflow/core/ops/strings:text",
+        "//tensorflow/core/runtime:turn_lock",
     ],
 )

@@ -1,9 +1,10 @@
 // The ops that consume datasets.
-#include <pthread.h>
+#include <mutex>
 
 #include "tensorflow/core/data/archive.h"
 #include "tensorflow/core/data/workers.h"
 #include "tensorflow/core/ops/data/family.h"
+#include "tensorflow/core/runtime/turn_lock.h"
 
 namespace rillflow::data {
 namespace {
@@ -17,17 +18,17 @@ class IteratorResource final : public Object {
 
   void Reset(const DatasetRef& dataset) {
     Input fresh(dataset);
-    const Turn turn(*this);
+    const std::lock_guard turn(turns_);
     std::swap(input_, fresh);
   }
 
   bool Next(Element& element) {
-    const Turn turn(*this);
+    const std::lock_guard turn(turns_);
     return Started().Next(element);
   }
 
   std::string Save() {
-    const Turn turn(*this);
+    const std::lock_guard turn(turns_);
     Archive archive;
     archive.Label(kStateFormat);
     Started().Transfer(archive);
@@ -36,7 +37,7 @@ class IteratorResource final : public Object {
 
   // A failure leaves the iterator where it was.
   void Restore(std::string_view state) {
-    const Turn turn(*this);
+    const std::lock_guard turn(turns_);
     Archive archive(state);
     archive.Label(kStateFormat);
     Input restored(Started().dataset());
@@ -45,36 +46,12 @@ class IteratorResource final : public Object {
   }
 
  private:
-  // Like a lock, but waiting for it can be interrupted.
-  class Turn {
-   public:
-    explicit Turn(IteratorResource& owner) : owner_(owner) {
-      Lock lock(owner.mutex_);
-      if (owner.is_in_use_ && pthread_equal(owner.user_, pthread_self()))
-        Throw(Code::kFailedPrecondition, "an iterator cannot be used by its own pipeline");
-      while (owner.is_in_use_) Await(owner.released_, lock);
-      owner.is_in_use_ = true;
-      owner.user_ = pthread_self();
-    }
-    ~Turn() {
-      const Lock lock(owner_.mutex_);
-      owner_.is_in_use_ = false;
-      owner_.released_.notify_one();
-    }
-
-   private:
-    IteratorResource& owner_;
-  };
-
   Input& Started() {
     if (!input_.dataset()) Throw(Code::kFailedPrecondition, "the iterator has no dataset yet");
     return input_;
   }
 
-  std::mutex mutex_;
-  std::condition_variable released_;
-  bool is_in_use_ = false;
-  pthread_t user_{};
+  TurnLock turns_{"the iterator", Poll};
   Input input_;
 };
 

@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "tensorflow/core/runtime/host_language.h"
+#include "tensorflow/core/runtime/thread_options.h"
 
 namespace rillflow {
 
@@ -73,9 +74,10 @@ void CheckInterruptNowAndThen() {
   using Clock = std::chrono::steady_clock;
   thread_local Clock::time_point due;
   const Clock::time_point now = Clock::now();
-  if (now < due || !host_language.check_interrupt) return;
+  if (now < due) return;
   due = now + std::chrono::milliseconds(20);
-  host_language.check_interrupt();
+  RequireNotCancelled();
+  if (host_language.check_interrupt) host_language.check_interrupt();
 }
 
 }  // namespace rillflow

@@ -9,5 +9,6 @@ tf_cc_library(
     visibility = ["//tensorflow/core:ops_users"],
     deps = [
         "//tensorflow/core/runtime",
+        "//tensorflow/core/runtime:turn_lock",
     ],
 )

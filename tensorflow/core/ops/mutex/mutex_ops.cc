@@ -1,48 +1,28 @@
 // A lock that graphs can hold. Stateful ops keep their order, so those traced between taking it and
 // giving it back run under it.
 #include <atomic>
-#include <condition_variable>
 #include <map>
 #include <mutex>
-#include <thread>
 
 #include "tensorflow/core/framework/op.h"
+#include "tensorflow/core/runtime/turn_lock.h"
 
 namespace rillflow {
 namespace {
 
-// Unlike std::mutex, it may be released by any thread.
-class Mutex : public Object {
- public:
-  void Acquire() {
-    std::unique_lock lock(mutex_);
-    if (holder_ == std::this_thread::get_id()) {
-      Throw(Code::kFailedPrecondition,
-            "this thread holds the mutex already, and would wait forever");
-    }
-    released_.wait(lock, [&] { return holder_ == std::thread::id(); });
-    holder_ = std::this_thread::get_id();
-  }
-  void Release() {
-    const std::lock_guard lock(mutex_);
-    holder_ = {};
-    released_.notify_one();
-  }
+struct Mutex : Object {
   std::string Describe() const override { return "<mutex>"; }
 
- private:
-  std::mutex mutex_;
-  std::condition_variable released_;
-  std::thread::id holder_;
+  TurnLock turns{"the mutex"};
 };
 
 // If an error keeps it from being consumed, it releases the mutex when it is dropped.
 class Lock : public Object {
  public:
-  explicit Lock(Mutex& mutex) : mutex_(Ref<Mutex>::Share(&mutex)) { mutex.Acquire(); }
+  explicit Lock(Mutex& mutex) : mutex_(Ref<Mutex>::Share(&mutex)) { mutex.turns.lock(); }
   ~Lock() override { Release(); }
   void Release() {
-    if (is_held_.exchange(false)) mutex_->Release();
+    if (is_held_.exchange(false)) mutex_->turns.unlock();
   }
   std::string Describe() const override { return "<mutex lock>"; }
 

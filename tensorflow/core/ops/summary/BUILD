@@ -11,5 +11,6 @@ tf_cc_library(
         "//tensorflow/core/formats:tensor_proto",
         "//tensorflow/core/formats/records",
         "//tensorflow/core/ops/resources",
+        "//tensorflow/core/runtime:turn_lock",
     ],
 )

@@ -48,7 +48,7 @@ EventWriter::~EventWriter() {
 
 void EventWriter::Open(const std::string& directory, const std::string& suffix, int64_t most_queued,
                        std::chrono::milliseconds patience) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard turn(turns_);
   if (file_) return;
   RF_REQUIRE(suffix.find('/') == suffix.npos, "filename_suffix must not hold a slash: ", suffix);
   files::MakeDirectories(directory);
@@ -65,7 +65,7 @@ void EventWriter::Open(const std::string& directory, const std::string& suffix, 
 
 void EventWriter::Write(const tensorflow_Event* event, MessageArena& arena) {
   std::string record = Serialize(event, arena);
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard turn(turns_);
   RequireOpen();
   if (process_ != getpid()) Drain(*file_);
   queue_.push_back(std::move(record));
@@ -74,13 +74,13 @@ void EventWriter::Write(const tensorflow_Event* event, MessageArena& arena) {
 }
 
 void EventWriter::Flush() {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard turn(turns_);
   RequireOpen();
   Drain(*file_);
 }
 
 void EventWriter::Close() {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard turn(turns_);
   if (const std::unique_ptr<RecordWriter> file = std::move(file_)) {
     Drain(*file);
     file->Close();

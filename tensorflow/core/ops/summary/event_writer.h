@@ -2,12 +2,12 @@
 #pragma once
 
 #include <chrono>
-#include <mutex>
 #include <vector>
 
 #include "tensorflow/core/formats/message_arena.h"
 #include "tensorflow/core/formats/records/records.h"
 #include "tensorflow/core/framework/tensor.h"
+#include "tensorflow/core/runtime/turn_lock.h"
 
 struct tensorflow_Event;
 
@@ -36,7 +36,7 @@ class EventWriter : public Object {
   void RequireOpen() const;
   void Drain(RecordWriter& file);
 
-  std::mutex mutex_;
+  TurnLock turns_{"the summary writer"};
   std::unique_ptr<RecordWriter> file_;
   std::vector<std::string> queue_;
   int64_t most_queued_ = 0;
