@@ -49,6 +49,7 @@ tf_py_library(
         "c",
         "core",
         "examples",
+        "fuzzing",
         "python/testing",
         "tools",
     ],

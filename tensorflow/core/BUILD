@@ -38,6 +38,7 @@ LAYERS = [
             "//tensorflow/benchmarks",
             "//tensorflow/c/...",
             "//tensorflow/core",
+            "//tensorflow/fuzzing",
             "//tensorflow/python/bindings",
         ],
     )

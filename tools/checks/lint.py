@@ -14,7 +14,7 @@ from tools.checks import build_graph, results, tree
 from tools.toolchain import cache, environments, pypi
 
 _PYTHON_SCRIPTS = [
-    f"tools/{name}" for name in ("bazel", "lint", "stamp_version", "tidy", "update_locks")
+    f"tools/{name}" for name in ("bazel", "fuzz", "lint", "stamp_version", "tidy", "update_locks")
 ]
 
 

@@ -6,11 +6,13 @@ tf_cc_library(
     name = "data",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
-    implementation_deps = ["//tensorflow/core/platform/forks"],
+    implementation_deps = [
+        "//tensorflow/core/formats:wire",
+        "//tensorflow/core/platform/forks",
+    ],
     deps = [
         "//tensorflow/core/formats:messages",
         "//tensorflow/core/formats:tensor_proto",
-        "//tensorflow/core/formats/limits",
         "//tensorflow/core/formats/records",
         "//tensorflow/core/kernels/cpu/random:philox",
         "//tensorflow/core/platform:file_system",

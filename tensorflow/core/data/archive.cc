@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tensorflow/core/formats/tensor_proto.h"
+#include "tensorflow/core/formats/wire.h"
 
 namespace rillflow::data {
 namespace {
@@ -26,19 +27,9 @@ bool RegisterVariantCodec(VariantCodec codec) {
 }
 
 void Archive::Number(int64_t& number, int64_t least, int64_t most) {
-  if (!is_reading_) {
-    uint64_t bits = number;
-    for (; bits >= 128; bits >>= 7) written_ += static_cast<char>(bits | 128);
-    written_ += static_cast<char>(bits);
-    return;
-  }
+  if (!is_reading_) return AppendVarint(written_, number);
   uint64_t bits = 0;
-  for (int shift = 0, byte = 128; byte >= 128; shift += 7) {
-    RequireIntact(!unread_.empty() && shift < 64);
-    byte = static_cast<uint8_t>(unread_[0]);
-    unread_.remove_prefix(1);
-    bits |= static_cast<uint64_t>(byte & 127) << shift;
-  }
+  RequireIntact(TakeVarint(unread_, bits));
   RequireIntact(static_cast<int64_t>(bits) >= least && static_cast<int64_t>(bits) <= most);
   number = bits;
 }
@@ -86,7 +77,20 @@ void Archive::Introduce(const DatasetRef& dataset) {
   }
 }
 
-void Archive::Tensors(Element& element) {
+void Archive::Tensors(Element& element, const Contents& types) {
+  Parts(element);
+  if (is_reading_) CheckElement(element, types, "a saved element");
+}
+
+void Archive::Rows(Element& tensors, const Contents& types) {
+  Parts(tensors);
+  for (auto row = tensors.begin(); is_reading_ && row != tensors.end(); row += types.size()) {
+    RequireIntact(!types.empty() && tensors.end() - row >= types.size());
+    CheckElement({row, row + types.size()}, types, "a saved element");
+  }
+}
+
+void Archive::Parts(Element& element) {
   element.resize(Size(element.size()));
   for (Tensor& tensor : element) Component(tensor);
 }
@@ -124,7 +128,7 @@ void Archive::Variant(Ref<Object>& object) {
     Throw(Code::kUnimplemented, "an element that holds ", object->Describe(), " cannot be saved");
   Text(name);
   RequireIntact(++nesting_ <= kMostNesting);
-  Tensors(parts);
+  Parts(parts);
   --nesting_;
   if (!is_reading_) return;
   const auto codec = std::ranges::find(Codecs(), name, &VariantCodec::name);

@@ -31,13 +31,18 @@ class Archive {
   void Label(const std::string& label);
   // Numbers the datasets that this one is made from. Elements that hold those are saved by number.
   void Introduce(const DatasetRef& dataset);
-  void Tensors(Element& element);
+  // An element that is read must have these types.
+  void Tensors(Element& element, const Contents& types);
+  // The tensors of several elements, end to end.
+  void Rows(Element& tensors, const Contents& types);
+  // Of any types.
+  void Parts(Element& element);
   void Failure(std::exception_ptr& error);
 
   template <typename Sequence>
-  void Elements(Sequence& elements) {
+  void Elements(Sequence& elements, const Contents& types) {
     elements.resize(Size(elements.size()));
-    for (Element& element : elements) Tensors(element);
+    for (Element& element : elements) Tensors(element, types);
   }
 
   // Of a stream or a reader of records.

@@ -178,7 +178,7 @@ struct Unbatcher {
   void Transfer(Archive& archive) {
     input.Transfer(archive);
     if (!archive.Flag(index < count)) return;
-    archive.Tensors(batch);
+    archive.Tensors(batch, input.components());
     count = CountRows(batch);
     archive.Number(index, 0, count);
   }

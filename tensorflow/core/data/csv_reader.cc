@@ -9,6 +9,10 @@ namespace rillflow::data {
 namespace {
 
 constexpr int kEnd = -1;
+// Even an empty field takes memory, so the limit on bytes is not enough.
+constexpr int64_t kMostFields = 1 << 20;
+// After a longer row the fields let go of their memory, or each column would keep its longest.
+constexpr int64_t kLongestReused = 1 << 20;
 
 bool IsBlank(std::string_view text) { return text.find_first_not_of(" \t") == std::string::npos; }
 
@@ -25,6 +29,7 @@ class Rows {
   // False at the end. A malformed row is read whole, and has a `flaw`.
   bool Read() {
     do {
+      if (stream_->offset() - start_ > kLongestReused) fields.clear();
       first_line = line_, start_ = stream_->offset();
       count = 0, flaw = nullptr, has_quotes_ = false;
       if (Look() == kEnd) return false;
@@ -67,9 +72,9 @@ class Rows {
       if (bytes.empty()) return kEnd;
       const auto end = std::ranges::find_if(
           bytes, [=](char c) { return c == stop || c == quote || c == '\n' || c == '\r'; });
-      field.append(bytes.begin(), end);
       stream_->Consume(end - bytes.begin() + (end != bytes.end()));
       limit_.Check(*stream_, start_);
+      field.append(bytes.begin(), end);
       if (end != bytes.end()) return static_cast<uint8_t>(*end);
     }
   }
@@ -87,6 +92,10 @@ class Rows {
 
   // Returns what ended it.
   int ReadField() {
+    if (count == kMostFields) {
+      Throw(Code::kDataLoss, path(), ", line ", first_line, ": a row may have at most ",
+            kMostFields, " fields");
+    }
     if (count == fields.size()) fields.emplace_back();
     std::string& field = fields[count++];
     field.clear();

@@ -4,6 +4,7 @@
 
 #include "tensorflow/core/data/archive.h"
 #include "tensorflow/core/data/element_function.h"
+#include "tensorflow/core/formats/wire.h"
 
 namespace rillflow::data {
 namespace {
@@ -11,34 +12,19 @@ namespace {
 // Iterating and destroying recurse through the stages, on a stack of some megabytes.
 constexpr int kMostStages = 4000;
 
-uint64_t TakeVarint(std::string_view& bytes) {
-  uint64_t number = 0;
-  for (int shift = 0;; shift += 7) {
-    RF_REQUIRE(!bytes.empty() && shift < 64, "the serialized options are malformed");
-    const uint8_t byte = bytes[0];
-    bytes.remove_prefix(1);
-    number |= uint64_t{byte & 127u} << shift;
-    if (byte < 128) return number;
-  }
-}
-
-// Options hold only numbers, strings and messages. `within` is the enclosing field, or zero.
-void ReadOptions(std::string_view bytes, uint64_t within, Settings& settings) {
+// `within` is the enclosing field, or zero.
+void ReadOptions(std::string_view bytes, uint32_t within, Settings& settings) {
   constexpr int kThreading = 5, kAutotuning = 7;
-  while (!bytes.empty()) {
-    const uint64_t key = TakeVarint(bytes), value = TakeVarint(bytes), field = key >> 3;
-    if (key % 8 != 0) {
-      RF_REQUIRE(key % 8 == 2 && value <= bytes.size(), "the serialized options are malformed");
-      if (within == 0 && (field == kThreading || field == kAutotuning))
-        ReadOptions(bytes.substr(0, value), field, settings);
-      bytes.remove_prefix(value);
-      continue;
-    }
-    if (within == 0 && field == 1) settings.is_deterministic = value;
-    if (within == kThreading && field == 2) settings.most_threads = value;
-    if (within == kAutotuning && field == 1) settings.autotunes = value;
-    if (within == kAutotuning && field == 2) settings.cpu_budget = value;
-    if (within == kAutotuning && field == 3) settings.ram_budget = value;
+  WireField field = {};
+  for (WireReader reader(bytes); reader.Next(field);) {
+    if (within == 0 && (field.Is(kThreading) || field.Is(kAutotuning)))
+      ReadOptions(field.bytes, field.number, settings);
+    if (field.type != WireType::kVarint) continue;
+    if (within == 0 && field.number == 1) settings.is_deterministic = field.word;
+    if (within == kThreading && field.number == 2) settings.most_threads = field.word;
+    if (within == kAutotuning && field.number == 1) settings.autotunes = field.word;
+    if (within == kAutotuning && field.number == 2) settings.cpu_budget = field.word;
+    if (within == kAutotuning && field.number == 3) settings.ram_budget = field.word;
   }
 }
 
@@ -46,7 +32,11 @@ void ReadOptions(std::string_view bytes, uint64_t within, Settings& settings) {
 
 Settings ParseSettings(std::string_view serialized) {
   Settings settings;
-  ReadOptions(serialized, 0, settings);
+  try {
+    ReadOptions(serialized, 0, settings);
+  } catch (const MalformedMessage&) {
+    Throw(Code::kInvalidArgument, "the serialized options are malformed");
+  }
   return settings;
 }
 

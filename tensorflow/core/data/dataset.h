@@ -130,6 +130,7 @@ class Input {
   void Transfer(Archive& archive);
 
   const DatasetRef& dataset() const { return dataset_; }
+  const Contents& components() const { return dataset_->components(); }
 
  private:
   DatasetRef dataset_;

@@ -61,6 +61,12 @@ void ElementFunction::Call(const Element& first, const Element& second, Element&
   RunFunction(*function_, inputs, results);
 }
 
+Contents ElementFunction::ResultTypes() const {
+  Contents types;
+  for (const Output output : function_->outputs()) types.push_back({output.info().dtype});
+  return types;
+}
+
 Tensor ElementFunction::Scalar(const Element& arguments, DType dtype, std::string_view what) const {
   Element results;
   Call(arguments, results);

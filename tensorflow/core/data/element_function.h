@@ -27,6 +27,8 @@ class ElementFunction {
   bool Test(const Element& arguments) const;
   DatasetRef MakeDataset(const Element& arguments) const;
 
+  // With unknown shapes.
+  Contents ResultTypes() const;
   uint32_t traits() const { return TraitsOf(*function_); }
 
  private:

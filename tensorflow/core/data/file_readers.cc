@@ -4,13 +4,10 @@
 #include "tensorflow/core/data/archive.h"
 #include "tensorflow/core/data/file_stages.h"
 #include "tensorflow/core/data/workers.h"
-#include "tensorflow/core/formats/limits/limits.h"
 #include "tensorflow/core/formats/records/records.h"
 
 namespace rillflow::data {
 namespace {
-
-constexpr char kLimitVariable[] = "RILLFLOW_MAX_RECORD_BYTES";
 
 using Stream = std::unique_ptr<files::InputStream>;
 
@@ -67,9 +64,9 @@ struct LineFile {
       if (bytes.empty() && line.empty()) return false;
       if (bytes.empty()) break;
       end = bytes.find(ending);
-      line += bytes.substr(0, end);
       stream->Consume(std::min(end, bytes.size() - 1) + 1);
       limit.Check(*stream, start);
+      line += bytes.substr(0, end);
     }
     if (line.find('\r') != std::string::npos) std::erase(line, '\r');
     is_lost = false;
@@ -126,11 +123,11 @@ Stage EachFile(std::vector<std::string> paths,
           }};
 }
 
-TextLimit::TextLimit() : bytes_(LimitFromEnvironment(kLimitVariable, 1 << 30)) {}
+TextLimit::TextLimit() : bytes_(MaxRecordBytes()) {}
 
 void TextLimit::Fail(const files::InputStream& stream, int64_t start) const {
   Throw(Code::kDataLoss, "oversized record at ", start, " in ", stream.path(), ": the limit is ",
-        bytes_, " bytes, which the environment variable ", kLimitVariable, " raises");
+        bytes_, " bytes, which the environment variable ", kRecordLimitVariable, " raises");
 }
 
 Stream OpenText(const std::string& path, const Files& files) {

@@ -70,8 +70,9 @@ struct Store {
 };
 void Save(const DatasetRef& input, const Store& store);
 Stage Load(const Store& store, const Contents& components);
-// These two write during the first whole pass, and read during later ones.
-Stage Snapshot(DatasetRef input, Store store);
+// These two write during the first whole pass, and read during later ones. A snapshot lies in a
+// folder that is named by `hash`, or else by the input's fingerprint.
+Stage Snapshot(DatasetRef input, Store reading, Store writing, std::optional<uint64_t> hash);
 Stage FileCache(DatasetRef input, const std::string& prefix);
 
 }  // namespace rillflow::data

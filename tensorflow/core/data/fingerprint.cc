@@ -39,7 +39,7 @@ class Hasher {
       } else if (tensor.dtype() == DType::kVariant) {
         Archive archive;
         Element one = {tensor.View(i, {})};
-        archive.Tensors(one);
+        archive.Parts(one);
         AddText(archive.written());
       }
     }

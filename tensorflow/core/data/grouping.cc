@@ -19,19 +19,19 @@ int64_t KeyOf(const ElementFunction& key, const Element& element) {
   return key.Scalar(element, DType::kInt64, "key_func").IntAt(0);
 }
 
-void TransferGroups(Archive& archive, Groups& groups) {
+void TransferGroups(Archive& archive, Groups& groups, FunctionRef<void(Element&)> transfer) {
   std::vector<std::pair<int64_t, Element>> listed(groups.begin(), groups.end());
   listed.resize(archive.Size(listed.size()));
   for (auto& [key, tensors] : listed) {
     archive.Number(key);
-    archive.Tensors(tensors);
+    transfer(tensors);
   }
   groups.insert(listed.begin(), listed.end());
 }
 
 struct Slider {
   bool Next(Element& windows) {
-    const Contents& components = input.dataset()->components();
+    const Contents& components = input.components();
     input.Skip(due);
     for (Element element; buffer.size() < span && input.Next(element);)
       buffer.push_back(std::exchange(element, {}));
@@ -50,7 +50,7 @@ struct Slider {
   }
   void Transfer(Archive& archive) {
     archive.Number(due);
-    archive.Elements(buffer);
+    archive.Elements(buffer, input.components());
     input.Transfer(archive);
   }
 
@@ -67,7 +67,7 @@ struct WindowGrouper {
       const Groups::iterator group = NextGroup();
       if (group == groups.end()) return false;
       arguments = {Tensor::Int(group->first, DType::kInt64),
-                   WindowTensor(std::move(group->second), input.dataset()->components())};
+                   WindowTensor(std::move(group->second), input.components())};
       groups.erase(group);
       reduced = Input(reduce.MakeDataset(arguments), settings);
     }
@@ -97,9 +97,9 @@ struct WindowGrouper {
 
   void Transfer(Archive& archive) {
     input.Transfer(archive);
-    TransferGroups(archive, groups);
+    TransferGroups(archive, groups, [&](Element& rows) { archive.Rows(rows, input.components()); });
     if (!archive.Flag(reduced.is_open())) return;
-    archive.Tensors(arguments);
+    archive.Tensors(arguments, {{DType::kInt64, Shape()}, {DType::kVariant, Shape()}});
     if (archive.is_reading()) reduced = Input(reduce.MakeDataset(arguments), settings);
     reduced.Transfer(archive);
   }
@@ -130,7 +130,8 @@ struct GroupReducer {
   }
   void Transfer(Archive& archive) {
     input.Transfer(archive);
-    TransferGroups(archive, states);
+    const Contents types = begin.ResultTypes();
+    TransferGroups(archive, states, [&](Element& state) { archive.Tensors(state, types); });
   }
 
   Input input;

@@ -101,7 +101,7 @@ class Interleaver final : public Iterator {
     for (int64_t i = 0; Place& place : places_) {
       archive.Failure(place.error);
       if (archive.Flag(place.inner.is_open())) {
-        archive.Tensors(place.argument);
+        archive.Tensors(place.argument, input_.components());
         if (archive.is_reading()) Open(i);
         place.inner.Transfer(archive);
       }
@@ -189,7 +189,7 @@ class Interleaver final : public Iterator {
 struct Chooser {
   bool Next(Element& element) {
     while (std::ranges::any_of(inputs, &Input::is_open) && selector.Next(element)) {
-      CheckElement(element, selector.dataset()->components(), "the choice");
+      CheckElement(element, selector.components(), "the choice");
       const int64_t index = element[0].IntAt(0);
       RF_REQUIRE(index >= 0 && index < inputs.size(), "the choice ", index, " is not one of the ",
                  inputs.size(), " datasets");

@@ -106,10 +106,11 @@ class Queue final : public Crew {
     } hold{*this};
     SetHeld(true);
     for (Lock lock(mutex_); unfinished_ > 0; Await(progress_, lock)) wake_at_ = 0;
+    const Contents& types = plan_.transform ? plan_.result_types : input_.components();
     slots_.resize(archive.Size(slots_.size()), {.is_done = true});
     for (Slot& slot : slots_) {
       archive.Failure(slot.error);
-      if (!slot.error) archive.Tensors(slot.element);
+      if (!slot.error) archive.Tensors(slot.element, types);
     }
     input_.Transfer(archive);
   }

@@ -8,6 +8,7 @@ namespace rillflow::data {
 struct Lookahead {
   // Writes the result for an input. With none, elements pass as they are.
   std::function<void(const Element& input, Element& result)> transform;
+  Contents result_types;
   // The threads take turns at the input, and transform at the same time.
   int threads = 1;
   // How far they run ahead. They always may by one element.

@@ -47,7 +47,9 @@ struct Scanner {
     return true;
   }
   void Transfer(Archive& archive) {
-    archive.Tensors(state);
+    Contents types;
+    for (const Tensor& tensor : state) types.push_back({tensor.dtype()});
+    archive.Tensors(state, types);
     input.Transfer(archive);
   }
 
@@ -59,7 +61,7 @@ struct Scanner {
 struct Deduplicator {
   bool Next(Element& element) {
     while (input.Next(element)) {
-      CheckElement(element, input.dataset()->components(), "an element");
+      CheckElement(element, input.components(), "an element");
       const Tensor& tensor = element[0];
       Archive key;
       for (int64_t size : tensor.shape().dims()) key.Number(size);
@@ -93,6 +95,7 @@ Stage ParallelMap(DatasetRef input, ElementFunction function, Parallelism parall
                     [function](const Element& argument, Element& result) {
                       CallWithoutEnding(function, argument, {}, result);
                     },
+                .result_types = function.ResultTypes(),
                 .threads = ThreadsFor(parallelism.calls, traits, settings),
                 .keeps_order = parallelism.keeps_order.value_or(settings.is_deterministic),
                 .starts_at_once = (traits & kDoesIo) != 0};

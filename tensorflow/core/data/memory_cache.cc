@@ -51,7 +51,7 @@ class CacheIterator final : public Iterator {
   void Transfer(Archive& archive) override {
     const bool is_filling = archive.Flag(input_.is_open());
     if (archive.is_reading()) StartFilling();
-    archive.Elements(*elements_);
+    archive.Elements(*elements_, source_->components());
     archive.Number(index_, 0, elements_->size());
     if (is_filling) return input_.Transfer(archive);
     input_.Close();

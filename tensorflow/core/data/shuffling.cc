@@ -82,7 +82,7 @@ struct Shuffler {
   void Transfer(Archive& archive) {
     passes.Transfer(archive);
     words.Transfer(archive);
-    archive.Elements(buffer);
+    archive.Elements(buffer, input.components());
     input.Transfer(archive);
   }
 

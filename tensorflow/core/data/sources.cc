@@ -80,6 +80,8 @@ Ref<Object> JoinWindow(Element parts) {
   parts.pop_back();
   Contents components;
   for (int i = 0; i < width; ++i) components.push_back({parts[i].dtype()});
+  for (size_t i = width; i < parts.size(); ++i)
+    RF_REQUIRE(parts[i].dtype() == parts[i % width].dtype(), "a saved window mixes dtypes");
   return MakeWindow(std::move(parts), std::move(components));
 }
 

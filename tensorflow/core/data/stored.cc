@@ -1,16 +1,13 @@
-// Datasets that are kept in files, as a TFRecord with a TensorProto for each component.
+// Saved datasets and snapshots.
 //
 // A store is TensorFlow's layout: <run>/<shard>.shard/<part>.snapshot, and snapshot.metadata, which
 // names the run and is written last.
 #include <chrono>
 #include <map>
-#include <random>
 
-#include "tensorflow/core/data/archive.h"
-#include "tensorflow/core/data/file_stages.h"
+#include "tensorflow/core/data/element_files.h"
+#include "tensorflow/core/data/persistence.h"
 #include "tensorflow/core/formats/message_arena.h"
-#include "tensorflow/core/formats/records/records.h"
-#include "tensorflow/core/formats/tensor_proto.h"
 #include "tensorflow/core/protobuf/snapshot.upb.h"
 
 #define METADATA(function) tensorflow_data_experimental_SnapshotMetadataRecord_##function
@@ -23,105 +20,13 @@ using files::JoinPath;
 constexpr char kMetadataName[] = "snapshot.metadata";
 constexpr int kFormatVersion = 2;
 
-std::string RandomName() {
-  std::random_device device;
-  return StrCat(uint64_t{device()} << 31 ^ device());
-}
-
-void WriteElement(RecordWriter& writer, const Element& element) {
-  for (const Tensor& tensor : element) {
-    if (tensor.dtype() != DType::kVariant) {
-      writer.Write(SerializeTensor(tensor));
-      continue;
-    }
-    Archive archive;
-    Element one = {tensor};
-    archive.Tensors(one);
-    writer.Write(archive.written());
+std::vector<std::string> PathsIn(const std::string& directory, std::string_view ending) {
+  std::vector<std::string> paths;
+  for (const std::string& name : files::List(directory)) {
+    if (name.ends_with(ending)) paths.push_back(JoinPath(directory, name));
   }
+  return paths;
 }
-
-struct ElementFile {
-  bool Next(Element& element) {
-    element.clear();
-    // All of a damaged element is read, or the next would start among its components.
-    std::exception_ptr failure;
-    for (const TensorType& component : components) {
-      try {
-        if (!reader->Read(record)) {
-          if (element.empty() && !failure) return false;
-          Throw(Code::kDataLoss, path, " ends inside an element, or has elements of another type");
-        }
-        Element one;
-        if (component.dtype == DType::kVariant) {
-          Archive(record).Tensors(one);
-        } else {
-          one.push_back(ParseTensor(record));
-        }
-        element.insert(element.end(), one.begin(), one.end());
-      } catch (const Error&) {
-        if (!failure) failure = std::current_exception();
-      }
-    }
-    if (failure) std::rethrow_exception(failure);
-    CheckElement(element, components, path);
-    return true;
-  }
-  void Transfer(Archive& archive) { archive.Position(*reader); }
-
-  std::unique_ptr<RecordReader> reader;
-  const std::string& path;
-  const Contents& components;
-  std::string record;
-};
-
-DatasetRef Unnamed(Stage stage, const Contents& components) {
-  return MakeRef<Dataset>(std::move(stage), components, Recipe{.op = &GetOp("LoadDataset")});
-}
-
-DatasetRef ElementsIn(std::vector<std::string> paths, files::Compression compression,
-                      const Contents& components) {
-  const auto open = [=](const std::string& path) {
-    return Box(ElementFile{std::make_unique<RecordReader>(path, compression), path, components});
-  };
-  return Unnamed(EachFile(std::move(paths), open), components);
-}
-
-// Writes to a draft, which goes away unless it is committed.
-class Sink {
- public:
-  explicit Sink(std::string draft) : draft_(std::move(draft)) {}
-  virtual ~Sink() {
-    try {
-      if (!draft_.empty()) files::RemoveTree(draft_);
-    } catch (const Error&) {
-      // Nothing reads a draft that is left behind.
-    }
-  }
-  virtual void Write(const Element& element) = 0;
-  virtual void Commit() = 0;
-
- protected:
-  std::string draft_;
-};
-
-class FileSink final : public Sink {
- public:
-  explicit FileSink(const std::string& path)
-      : Sink(StrCat(path, ".", RandomName(), ".partial")), path_(path), writer_(draft_) {}
-
-  void Write(const Element& element) override { WriteElement(writer_, element); }
-  void Commit() override {
-    writer_.Close();
-    files::Sync(draft_);
-    files::Rename(draft_, path_);
-    draft_.clear();
-  }
-
- private:
-  std::string path_;
-  RecordWriter writer_;
-};
 
 class StoreSink final : public Sink {
  public:
@@ -175,65 +80,6 @@ class StoreSink final : public Sink {
   int64_t count_ = 0;
 };
 
-struct Persistence {
-  // Null while there is no complete copy.
-  std::function<DatasetRef()> find;
-  std::function<std::unique_ptr<Sink>()> create;
-};
-
-class PersistingIterator final : public Iterator {
- public:
-  PersistingIterator(DatasetRef source, const Persistence& persistence, const Settings& settings)
-      : source_(std::move(source)), persistence_(persistence), settings_(settings) {}
-
-  bool Next(Element& element) override {
-    if (!std::exchange(has_begun_, true)) {
-      const DatasetRef copy = persistence_.find();
-      if (!copy) sink_ = persistence_.create();
-      input_ = Input(copy ? copy : source_, settings_);
-    }
-    const bool found = input_.Next(element);
-    // A failure to write discards the copy.
-    if (std::unique_ptr<Sink> sink = std::move(sink_)) {
-      if (found) sink->Write(element);
-      if (found && ++written_ != source_->cardinality()) {
-        sink_ = std::move(sink);
-      } else {
-        sink->Commit();
-      }
-    }
-    return found;
-  }
-
-  // A pass that is restored midway writes no copy, and leaves that to the next one.
-  void Transfer(Archive& archive) override {
-    has_begun_ = archive.Flag(has_begun_);
-    if (!archive.Flag(input_.is_open())) return;
-    const bool reads_source = archive.Flag(input_.dataset() == source_);
-    if (archive.is_reading()) {
-      const DatasetRef dataset = reads_source ? source_ : persistence_.find();
-      if (!dataset) Throw(Code::kNotFound, "the files that this iterator was reading are gone");
-      input_ = Input(dataset, settings_);
-    }
-    input_.Transfer(archive);
-  }
-
- private:
-  DatasetRef source_;
-  const Persistence& persistence_;
-  Settings settings_;
-  bool has_begun_ = false;
-  Input input_;
-  std::unique_ptr<Sink> sink_;
-  int64_t written_ = 0;
-};
-
-Stage Persisted(DatasetRef input, Persistence persistence) {
-  return {input->cardinality(), [=](const Settings& settings) {
-            return std::make_unique<PersistingIterator>(input, persistence, settings);
-          }};
-}
-
 }  // namespace
 
 void Save(const DatasetRef& dataset, const Store& store) {
@@ -255,15 +101,17 @@ Stage Load(const Store& store, const Contents& components) {
   }
   if (METADATA(version)(metadata) != kFormatVersion)
     Throw(Code::kUnimplemented, path, " has the format version ", METADATA(version)(metadata));
-  Element shards;
   const std::string directory = JoinPath(store.directory, run);
-  for (const std::string& name : files::List(directory)) {
-    if (!name.ends_with(".shard")) continue;
-    std::vector<std::string> parts = files::List(JoinPath(directory, name));
-    std::erase_if(parts, [](const std::string& part) { return !part.ends_with(".snapshot"); });
-    for (std::string& part : parts) part = JoinPath(JoinPath(directory, name), part);
+  std::vector<std::vector<std::string>> parts;
+  size_t num_files = 0;
+  for (const std::string& shard : PathsIn(directory, ".shard"))
+    num_files += parts.emplace_back(PathsIn(shard, ".snapshot")).size();
+  const auto tally =
+      std::make_shared<Tally>(directory, METADATA(num_elements)(metadata), num_files);
+  Element shards;
+  for (const std::vector<std::string>& paths : parts) {
     shards.push_back(
-        Tensor::OfObject(DType::kVariant, ElementsIn(parts, store.compression, components)));
+        Tensor::OfObject(DType::kVariant, ElementsIn(paths, store.compression, components, tally)));
   }
   const DatasetRef nested = MakeWindow(std::move(shards), {{DType::kVariant, Shape()}});
   return {METADATA(num_elements)(metadata), [=](const Settings& settings) {
@@ -272,24 +120,16 @@ Stage Load(const Store& store, const Contents& components) {
           }};
 }
 
-Stage Snapshot(DatasetRef input, Store store) {
-  store.directory =
-      JoinPath(store.directory, StrCat(Fingerprint(*input), "-", int(store.compression)));
+Stage Snapshot(DatasetRef input, Store reading, Store writing, std::optional<uint64_t> hash) {
+  const std::string name =
+      StrCat(hash ? *hash : Fingerprint(*input), "-", int(reading.compression));
+  for (Store* store : {&reading, &writing}) store->directory = JoinPath(store->directory, name);
   const auto find = [=]() -> DatasetRef {
-    if (!files::Exists(JoinPath(store.directory, kMetadataName))) return nullptr;
-    return Unnamed(Load(store, input->components()), input->components());
+    if (!files::Exists(JoinPath(reading.directory, kMetadataName))) return nullptr;
+    return Unnamed(Load(reading, input->components()), input->components());
   };
-  return Persisted(input,
-                   {find, [=] { return std::make_unique<StoreSink>(store, input->components()); }});
-}
-
-Stage FileCache(DatasetRef input, const std::string& prefix) {
-  const std::string path = prefix + ".records";
-  const auto find = [=]() -> DatasetRef {
-    if (!files::Exists(path)) return nullptr;
-    return ElementsIn({path}, files::Compression::kNone, input->components());
-  };
-  return Persisted(input, {find, [=] { return std::make_unique<FileSink>(path); }});
+  return Persisted(
+      input, {find, [=] { return std::make_unique<StoreSink>(writing, input->components()); }});
 }
 
 }  // namespace rillflow::data

@@ -19,12 +19,18 @@ tf_schema_cc_reflection(
 )
 
 tf_cc_library(
+    name = "wire",
+    hdrs = ["wire.h"],
+)
+
+tf_cc_library(
     name = "tensor_proto",
     srcs = ["tensor_proto.cc"],
     hdrs = [
         "message_arena.h",
         "tensor_proto.h",
     ],
+    implementation_deps = [":wire"],
     deps = [
         ":messages",
         "//tensorflow/core/framework:tensor",

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tensorflow/core/formats/message_arena.h"
+#include "tensorflow/core/formats/wire.h"
 #include "tensorflow/core/framework/tensor.upb.h"
 #include "tensorflow/core/framework/tensor_shape.upb.h"
 
@@ -31,25 +32,17 @@ void RequireFits(int64_t bytes, const Tensor& tensor) {
              tensor, " needs ", bytes, " bytes");
 }
 
-// Removes a varint from the front of `bytes`.
-uint64_t TakeLength(std::string_view& bytes) {
-  uint64_t length = 0;
-  for (int shift = 0; shift < 35 && !bytes.empty(); shift += 7) {
-    const uint8_t byte = bytes.front();
-    bytes.remove_prefix(1);
-    length |= uint64_t{byte & 0x7fu} << shift;
-    if (byte < 0x80) return length;
-  }
-  Throw(Code::kInvalidArgument, "a string's length in the TensorProto's content is malformed");
-}
-
 Tensor StringsFromContent(const Shape& shape, std::string_view content) {
   const int64_t count = shape.num_elements();
   RF_REQUIRE(count <= content.size(), "the TensorProto's content has ", content.size(),
              " bytes, too few for strings of shape ", shape);
   std::vector<uint64_t> lengths(count);
   uint64_t total = 0;
-  for (uint64_t& length : lengths) total += length = TakeLength(content);
+  for (uint64_t& length : lengths) {
+    RF_REQUIRE(TakeVarint(content, length) && length <= content.size(),
+               "a string's length in the TensorProto's content is malformed");
+    total += length;
+  }
   RF_REQUIRE(total == content.size(), "the TensorProto's strings have ", total,
              " bytes by their lengths, but ", content.size(), " follow");
   Tensor tensor(DType::kString, shape);

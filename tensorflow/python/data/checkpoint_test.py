@@ -105,6 +105,21 @@ def test_the_position_of_another_pipeline_is_refused():
     assert next(iterator) == [1]
 
 
+@pytest.mark.parametrize(
+    "buffered", [lambda d: d.shuffle(3), lambda d: d.cache(), lambda d: d.batch(3).unbatch()]
+)
+def test_buffered_elements_of_another_dtype_are_refused(buffered):
+    first, second = (
+        buffered(Dataset.range(5, output_type=tf.int32)).as_numpy_iterator() for _ in "ab"
+    )
+    next(first)
+    # A TensorProto starts with its dtype, and then its shape.
+    state = first.save().numpy().replace(b"\x08\x03\x12", b"\x08\x01\x12")
+    with pytest.raises(tf.errors.InvalidArgumentError, match="a saved element"):
+        second.restore(state)
+    assert sorted(second) == [0, 1, 2, 3, 4]
+
+
 def test_a_position_that_is_cut_short_is_refused():
     iterator = Dataset.range(5).shuffle(3).as_numpy_iterator()
     next(iterator)

@@ -1,11 +1,14 @@
 """Files as people save them, damaged files, and stored datasets."""
 
 import gzip
+import shutil
 from pathlib import Path
 
 import pytest
 
 import tensorflow as tf
+from tensorflow.python.data.base import build
+from tensorflow.python.data.tracing import Traced
 
 Dataset = tf.data.Dataset
 CsvDataset = tf.data.experimental.CsvDataset
@@ -161,6 +164,34 @@ def test_a_failed_save_leaves_the_earlier_one(tmp_path):
     with pytest.raises(tf.errors.InvalidArgumentError):
         Dataset.range(5).map(lambda x: 1 // (3 - x)).save(tmp_path)
     assert outcomes(Dataset.load(tmp_path, wait=True)) == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "damage", [shutil.rmtree, lambda shard: next(shard.iterdir()).write_text("")]
+)
+def test_a_missing_or_emptied_shard_is_noticed(damage, tmp_path):
+    Dataset.range(4).save(tmp_path, shard_func=lambda x: x % 2)
+    damage(max(tmp_path.rglob("*.shard")))
+    *whole, error = outcomes(Dataset.load(tmp_path))
+    assert whole == [0, 2]
+    assert isinstance(error, tf.errors.DataLossError)
+    assert "holds 2 elements, but 4 were saved" in error.message
+
+
+def test_a_snapshot_with_a_given_hash_is_shared_by_unequal_pipelines(tmp_path):
+    spec = tf.TensorSpec([], tf.int64)
+    shards = tf.data.DatasetSpec(tf.data.DatasetSpec(spec))
+    attributes = {
+        "reader_func": Traced(lambda shards: shards.flat_map(lambda x: x), shards).function,
+        "shard_func": Traced(lambda x: 0 * x, spec).function,
+        **dict.fromkeys(["reader_prefix", "writer_prefix"], str(tmp_path)),
+        "hash_valid": True,
+        "hash": 7,
+    }
+    for count in (2, 5):
+        kept = build("SnapshotDatasetV2", spec, Dataset.range(count), "kept", [], [], **attributes)
+        assert outcomes(kept) == [0, 1]
+    assert (tmp_path / "kept").is_dir()
 
 
 def test_loads_what_tensorflow_saved():

@@ -9,6 +9,7 @@ tf_cc_library(
         exclude = ["*_test.cc"],
     ),
     hdrs = glob(["*.h"]),
+    implementation_deps = ["//tensorflow/core/formats:wire"],
     deps = [
         "//tensorflow/core/formats:messages",
         "//tensorflow/core/formats:tensor_proto",

@@ -2,8 +2,8 @@
 
 #include <fnmatch.h>
 
-#include "tensorflow/core/formats/checkpoint/sorted_table.h"
 #include "tensorflow/core/formats/records/checksum.h"
+#include "tensorflow/core/formats/wire.h"
 
 namespace rillflow {
 namespace {

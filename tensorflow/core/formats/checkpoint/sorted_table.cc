@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "tensorflow/core/formats/records/checksum.h"
+#include "tensorflow/core/formats/wire.h"
 #include "tensorflow/core/platform/errors.h"
 
 namespace rillflow {
@@ -86,19 +87,10 @@ void ReadBlock(std::string_view file, std::string_view& place, SortedTable& tabl
 
 }  // namespace
 
-void AppendVarint(std::string& bytes, uint64_t number) {
-  for (; number >= 128; number >>= 7) bytes += static_cast<char>(number | 128);
-  bytes += static_cast<char>(number);
-}
-
 uint64_t TakeVarint(std::string_view& bytes) {
-  uint64_t number = 0;
-  for (int shift = 0;; shift += 7) {
-    RequireIntact(shift < 64, "a number is too long");
-    const uint64_t byte = static_cast<uint8_t>(TakeBytes(bytes, 1)[0]);
-    number |= (byte & 127) << shift;
-    if (byte < 128) return number;
-  }
+  uint64_t number;
+  RequireIntact(TakeVarint(bytes, number), "a number is too long, or runs past the end");
+  return number;
 }
 
 std::string_view TakeBytes(std::string_view& bytes, uint64_t count) {
@@ -133,7 +125,10 @@ SortedTable DecodeTable(std::string_view bytes) {
   RequireIntact(footer.find_first_not_of('\0') == footer.npos, "its footer is altered");
   for (const auto& entry : index) {
     std::string_view place = entry.second;
+    const size_t before = table.size();
     ReadBlock(bytes, place, table);
+    // One could otherwise be listed, and its checksum taken, any number of times.
+    RequireIntact(table.size() > before, "a block is empty");
   }
   return table;
 }

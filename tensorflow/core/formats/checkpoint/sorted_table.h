@@ -14,7 +14,6 @@ std::string EncodeTable(const SortedTable& table);
 // Throws a data-loss error if the bytes are damaged.
 SortedTable DecodeTable(std::string_view bytes);
 
-void AppendVarint(std::string& bytes, uint64_t number);
 // These remove what they return from the front of `bytes`, or throw a data-loss error.
 uint64_t TakeVarint(std::string_view& bytes);
 std::string_view TakeBytes(std::string_view& bytes, uint64_t count);

@@ -9,6 +9,9 @@
 namespace rillflow::image {
 namespace {
 
+// libpng clears rows of up to 8 bytes a pixel before it tells how large the result will be.
+constexpr int64_t kWidestRow = 1 << 24;
+
 void Fail(png_structp, const char* message) {
   Throw(Code::kInvalidArgument, "Invalid PNG data: ", message);
 }
@@ -38,6 +41,8 @@ Tensor ReadPng(std::string_view file, const Reading& reading) {
   png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, kTextChunks, 2);
   png_read_info(png, info);
   const int64_t height = png_get_image_height(png, info), width = png_get_image_width(png, info);
+  RF_REQUIRE(width <= kWidestRow, "a PNG may be ", kWidestRow, " pixels wide, but this says ",
+             width);
   CheckImageSize({height, width, png_get_channels(png, info)});
   const int kind = png_get_color_type(png, info);
   const bool is_wide = reading.allows_wide && png_get_bit_depth(png, info) == 16;

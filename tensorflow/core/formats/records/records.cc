@@ -6,16 +6,12 @@
 namespace rillflow {
 namespace {
 
-constexpr const char* kLimitVariable = "RILLFLOW_MAX_RECORD_BYTES";
-
 struct [[gnu::packed]] Header {
   uint64_t length;
   uint32_t checksum;
 };
 
 uint32_t ChecksumOfLength(uint64_t length) { return Masked(Checksum(BytesOf(length))); }
-
-uint64_t LengthLimit() { return LimitFromEnvironment(kLimitVariable, 1 << 30); }
 
 // A guess at why a file does not start with a record.
 const char* Advice(const Header& header) {
@@ -29,9 +25,11 @@ const char* Advice(const Header& header) {
 
 }  // namespace
 
+int64_t MaxRecordBytes() { return LimitFromEnvironment(kRecordLimitVariable, 1 << 30); }
+
 RecordReader::RecordReader(const std::string& path, files::Compression compression,
                            int64_t buffer_size)
-    : stream_(path, compression, buffer_size), length_limit_(LengthLimit()) {}
+    : stream_(path, compression, buffer_size), length_limit_(MaxRecordBytes()) {}
 
 bool RecordReader::Read(std::string& record) {
   if (is_lost_) return false;
@@ -51,7 +49,7 @@ bool RecordReader::Read(std::string& record) {
   }
   if (length > length_limit_) {
     fail("oversized", ": it claims ", length, " bytes, and the limit is ", length_limit_,
-         ", which the environment variable ", kLimitVariable, " raises");
+         ", which the environment variable ", kRecordLimitVariable, " raises");
   }
   record.clear();
   uint32_t checksum;

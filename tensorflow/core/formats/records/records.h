@@ -6,6 +6,10 @@
 
 namespace rillflow {
 
+// The limit on a record, which holds for lines and CSV rows too.
+inline constexpr char kRecordLimitVariable[] = "RILLFLOW_MAX_RECORD_BYTES";
+int64_t MaxRecordBytes();
+
 class RecordReader {
  public:
   explicit RecordReader(const std::string& path,
@@ -13,9 +17,8 @@ class RecordReader {
                         int64_t buffer_size = 0);
 
   // Replaces `record` with the next one, or returns false at the end. Damage gives a data-loss
-  // error with the file and the offset, and so does a length above RILLFLOW_MAX_RECORD_BYTES
-  // (1 GiB by default). The next call then goes on with the following record if that can be found,
-  // and else returns false.
+  // error with the file and the offset, and so does a length above the limit. The next call then
+  // goes on with the following record if that can be found, and else returns false.
   bool Read(std::string& record);
 
   // Where the next record starts, in uncompressed bytes.

@@ -58,6 +58,17 @@ Store StoreOf(Given a) {
   return store;
 }
 
+Stage SnapshotOf(Given a) {
+  const auto store_under = [&](std::string_view prefix) {
+    Store store = StoreOf(a);
+    store.directory = files::JoinPath(a.attr(prefix).as_string(), store.directory);
+    return store;
+  };
+  std::optional<uint64_t> hash;
+  if (a.attr("hash_valid").as_bool()) hash = a.attr("hash").as_int();
+  return Snapshot(a.Input(), store_under("reader_prefix"), store_under("writer_prefix"), hash);
+}
+
 void SaveCpu(KernelContext& context) {
   const Arguments arguments(context);
   Store store = StoreOf(arguments);
@@ -113,8 +124,10 @@ RF_OP_FAMILY(FileDatasets) {
   FileDatasetOp(
       "SnapshotDatasetV2(input_dataset: variant, path: string, "
       "reader_func_other_args: *Treader_func_args, shard_func_other_args: *Tshard_func_args; "
-      "compression: string = '', reader_func: func, shard_func: func, OUTPUTS",
-      [](Given a) { return Snapshot(a.Input(), StoreOf(a)); });
+      "compression: string = '', reader_func: func, shard_func: func, "
+      "reader_prefix: string = '', writer_prefix: string = '', hash_valid: bool = false, "
+      "hash: int = 0, OUTPUTS",
+      SnapshotOf);
 
   Op("_SampleCsv(filename: string, compression_type: string, field_delim: string, "
      "use_quote_delim: bool, count: int64) -> lines: int64, sizes: int64, fields: string")

@@ -23,7 +23,7 @@ struct SparseBatcher {
   bool Next(Element& batch) {
     Element rows;
     for (Element row; rows.size() < size && input.Next(row);) {
-      CheckElement(row, input.dataset()->components(), "an element");
+      CheckElement(row, input.components(), "an element");
       rows.push_back(std::move(row[0]));
     }
     if (rows.empty()) return false;

@@ -10,6 +10,7 @@ tf_cc_library(
     deps = [
         "//tensorflow/core/formats:descriptors",
         "//tensorflow/core/formats:tensor_proto",
+        "//tensorflow/core/formats:wire",
         "//tensorflow/core/formats/limits",
         "//tensorflow/core/ops/strings:text",
         "//tensorflow/core/runtime",

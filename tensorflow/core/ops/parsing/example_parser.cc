@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "tensorflow/core/formats/wire.h"
 #include "tensorflow/core/ops/parsing/feature_values.h"
-#include "tensorflow/core/ops/parsing/wire.h"
 #include "tensorflow/core/ops/strings/each_string.h"
 
 namespace rillflow {

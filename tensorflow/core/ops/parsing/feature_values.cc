@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "tensorflow/core/ops/parsing/wire.h"
+#include "tensorflow/core/formats/wire.h"
 
 namespace rillflow {
 namespace {

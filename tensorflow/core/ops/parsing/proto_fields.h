@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "tensorflow/core/formats/wire.h"
 #include "tensorflow/core/framework/op_context.h"
-#include "tensorflow/core/ops/parsing/wire.h"
 
 namespace rillflow {
 

@@ -90,23 +90,12 @@ void EncodeShape(ShapeContext& context) {
   context.set_output_shape(0, batch);
 }
 
-void AppendWord(uint64_t word, WireType type, std::string& bytes) {
-  if (type != WireType::kVarint) {
-    bytes.append(reinterpret_cast<const char*>(&word), type == WireType::kFixed32 ? 4 : 8);
-    return;
-  }
-  for (; word >= 0x80; word >>= 7) bytes += static_cast<char>(word | 0x80);
-  bytes += static_cast<char>(word);
-}
-
 void AppendField(const ProtoField& field, const Tensor& values, int64_t first, int64_t count,
                  std::string& message) {
-  auto tag = [&](WireType type) {
-    AppendWord(uint64_t{field.number} << 3 | static_cast<int>(type), WireType::kVarint, message);
-  };
+  auto tag = [&](WireType type) { AppendTag(message, field.number, type); };
   auto delimited = [&](std::string_view bytes) {
     tag(WireType::kBytes);
-    AppendWord(bytes.size(), WireType::kVarint, message);
+    AppendVarint(message, bytes.size());
     message += bytes;
   };
   std::string packed;
@@ -119,7 +108,7 @@ void AppendField(const ProtoField& field, const Tensor& values, int64_t first, i
       tag(WireType::kGroupEnd);
     } else {
       if (!field.is_packed) tag(field.wire_type);
-      AppendWord(field.Load(values, i), field.wire_type, field.is_packed ? packed : message);
+      AppendWord(field.is_packed ? packed : message, field.Load(values, i), field.wire_type);
     }
   }
   if (!packed.empty()) delimited(packed);

@@ -1,13 +1,14 @@
-// The wire format of protocol buffers, read in place without building messages.
+// The wire format of protocol buffers, read in place and written without building messages.
 #pragma once
 
 #include <cstdint>
 #include <cstring>
+#include <string>
 #include <string_view>
 
 namespace rillflow {
 
-// Thrown for bytes that are no message. The op turns it into an error that says where.
+// Thrown for bytes that are no message. The caller turns it into an error that says where.
 struct MalformedMessage {};
 
 enum class WireType { kVarint, kFixed64, kBytes, kGroup, kGroupEnd, kFixed32 };
@@ -29,6 +30,7 @@ class WireReader {
   explicit WireReader(std::string_view bytes) : next_(bytes.begin()), end_(bytes.end()) {}
 
   bool done() const { return next_ == end_; }
+  std::string_view rest() const { return {next_, end_}; }
 
   // Returns false at the end.
   [[gnu::always_inline]] bool Next(WireField& field) {
@@ -100,5 +102,33 @@ class WireReader {
   const char* next_;
   const char* end_;
 };
+
+// Other formats store numbers as protocol buffers do.
+inline void AppendVarint(std::string& bytes, uint64_t number) {
+  for (; number >= 128; number >>= 7) bytes += static_cast<char>(number | 128);
+  bytes += static_cast<char>(number);
+}
+
+inline void AppendTag(std::string& bytes, uint32_t number, WireType type) {
+  AppendVarint(bytes, uint64_t{number} << 3 | static_cast<int>(type));
+}
+
+// The opposite of WireReader::Word.
+inline void AppendWord(std::string& bytes, uint64_t word, WireType type) {
+  if (type == WireType::kVarint) return AppendVarint(bytes, word);
+  bytes.append(reinterpret_cast<const char*>(&word), type == WireType::kFixed32 ? 4 : 8);
+}
+
+// Removes a varint from the front of `bytes`. False if there is none.
+inline bool TakeVarint(std::string_view& bytes, uint64_t& number) {
+  try {
+    WireReader reader(bytes);
+    number = reader.Varint();
+    bytes = reader.rest();
+    return true;
+  } catch (const MalformedMessage&) {
+    return false;
+  }
+}
 
 }  // namespace rillflow
