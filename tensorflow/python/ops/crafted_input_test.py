@@ -122,6 +122,25 @@ def test_a_collection_that_is_held_many_times_is_added_once():
         assert result.numpy() == expected
 
 
+def test_a_long_list_costs_only_what_it_holds():
+    half = raw.TensorListSetItem(raw.TensorListReserve(-1, 2**30 - 1, tf.float32), 9**9, hollow(0))
+    whole = raw.TensorListConcatLists(half, half, tf.float32)
+    assert raw.TensorListStack(whole, -1, tf.float32).shape == [2**31 - 2, 0]
+    assert raw.TensorListGetItem(whole, 2**30 - 1 + 9**9, -1, tf.float32).shape == [0]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, "S2"])
+def test_the_gaps_of_a_list_stack_as_zeros(dtype):
+    places, expected = [1, 2, 9, 64, 600], np.zeros([1400, 2], dtype)
+    expected[places] = expected[np.add(places, 700)] = rows = (
+        np.arange(1, 11).reshape(5, 2).astype(dtype)
+    )
+    rows = tf.constant(rows)
+    half = raw.TensorListScatterV2(rows, places, -1, 700)
+    whole = raw.TensorListConcatLists(half, half, rows.dtype)
+    np.testing.assert_array_equal(raw.TensorListStack(whole, -1, rows.dtype), expected)
+
+
 def test_validate_shape_compares_with_the_present_value():
     variable = tf.Variable([1.0], shape=[None])
     raw.AssignVariableOp(variable.handle, [2.0], validate_shape=True)

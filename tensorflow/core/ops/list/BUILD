@@ -25,6 +25,7 @@ tf_cc_library(
     ),
     deps = [
         ":summable",
+        "//tensorflow/core/kernels/cpu/movement",
         "//tensorflow/core/ops/checks",
         "//tensorflow/core/runtime",
     ],

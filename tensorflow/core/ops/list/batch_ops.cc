@@ -16,11 +16,6 @@ void ChangeEach(KernelContext& context, DType dtype,
   }
 }
 
-void Append(TensorList& list, const Tensor& element) {
-  list.Resize(list.size() + 1);
-  if (element) list.Set(list.size() - 1, element);
-}
-
 void PushBackBatchShape(ShapeContext& context) {
   const Shape handles = WithRank(context.shape(0), 1, "input_handles");
   RequireMinRank(context.shape(1), 1, "tensor");
@@ -33,7 +28,8 @@ void PushBackBatchCpu(KernelContext& context) {
   const Tensor& rows = context.input(1);
   const Shape row = rows.shape().Slice(1);
   ChangeEach(context, rows.dtype(), [&](TensorList& list, int64_t i) {
-    Append(list, rows.View(i * row.num_elements(), row));
+    list.Resize(list.size() + 1);
+    list.Set(list.size() - 1, rows.View(i * row.num_elements(), row));
   });
 }
 
@@ -48,7 +44,11 @@ void ConcatListsCpu(KernelContext& context) {
     const Tensor handle = context.input(1).View(i, {});
     const TensorList& tail = TensorList::From(handle, dtype);
     MergeShapes(list.element_shape(), tail.element_shape(), "the lists' element shapes");
-    for (int64_t k = 0; k < tail.size(); ++k) Append(list, tail.Find(k));
+    const int64_t start = list.size();
+    list.Resize(start + tail.size());
+    for (int64_t k = tail.NextSet(0); k < tail.size(); k = tail.NextSet(k + 1)) {
+      list.Set(start + k, tail.Find(k));
+    }
   });
 }
 

@@ -1,6 +1,7 @@
 // Turning the rows of a tensor into elements of a list, and back.
 #include <algorithm>
 
+#include "tensorflow/core/kernels/cpu/movement/rearrange.h"
 #include "tensorflow/core/ops/checks/checks.h"
 #include "tensorflow/core/ops/list/family.h"
 
@@ -26,19 +27,26 @@ void SetRows(KernelContext& context, TensorList list, const Tensor& rows, Index 
   context.set_output(0, std::move(list).ToHandle());
 }
 
-// Element index(i) becomes row i of the output. The last input spells the elements' shape.
-template <typename Index>
-void GetRows(KernelContext& context, const TensorList& list, int64_t count, Index index) {
+// Element index(i) becomes row i of the output, but the rows from i up to next(i) are zeros. The
+// last input spells the elements' shape.
+template <typename Index, typename Next>
+void GetRows(KernelContext& context, const TensorList& list, int64_t count, Index index,
+             Next next) {
   Shape shape = MergeShapes(ElementShapeInput(context, context.num_inputs() - 1),
                             list.element_shape(), "the requested and the list's element shapes");
-  for (int64_t i = 0; i < count && !shape.is_fully_defined(); ++i) {
+  for (int64_t i = next(0); i < count && !shape.is_fully_defined(); i = next(i + 1)) {
     if (const Tensor element = list.Find(index(i))) {
       shape = MergeShapes(shape, element.shape(), "the elements' shapes");
     }
   }
   shape = list.ShapeOfUnset(shape);
   const Tensor& rows = context.AllocateOutput(0, Concatenate({count}, shape));
+  const int64_t size = count ? rows.size() / count : 0;
   for (int64_t i = 0; i < count; ++i) {
+    if (const int64_t unset = next(i) - i) {
+      FillZeros(rows.View(i * size, {unset * size}));
+      if ((i += unset) == count) break;
+    }
     const Tensor element = list.Get(index(i), shape);
     RF_REQUIRE(element.shape() == shape, "the elements must all have shape ", shape,
                ", but element ", index(i), " has shape ", element.shape());
@@ -120,7 +128,7 @@ void StackCpu(KernelContext& context) {
   const int64_t expected = context.attr("num_elements").as_int();
   RF_REQUIRE(Compatible(expected, list.size()), "expected a list with ", expected,
              " elements, but it has ", list.size());
-  GetRows(context, list, list.size(), InOrder);
+  GetRows(context, list, list.size(), InOrder, [&](int64_t i) { return list.NextSet(i); });
 }
 
 void StackGrad(GradContext& context) {
@@ -134,7 +142,7 @@ void GatherShape(ShapeContext& context) {
 void GatherCpu(KernelContext& context) {
   const Tensor& indices = context.input(1);
   GetRows(context, TensorList::From(context.input(0), context.output_dtype(0)), indices.size(),
-          IndexBy(indices));
+          IndexBy(indices), InOrder);
 }
 
 // The last row with each index, which is the one that is written, takes the sum of them all.

@@ -68,6 +68,11 @@ Tensor TensorList::Find(int64_t index) const {
   return model ? ZerosLikeTensor(*model) : Tensor();
 }
 
+int64_t TensorList::NextSet(int64_t index) const {
+  const int64_t next = elements_.NextSet(index);
+  return next == index ? next : std::min({next, zeroed_.NextSet(index), size_});
+}
+
 Tensor TensorList::Get(int64_t index, const Shape& hint) const {
   Tensor element = Find(index);
   return element ? element : Tensor::Zeros(dtype_, ShapeOfUnset(hint));

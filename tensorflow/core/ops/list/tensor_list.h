@@ -24,7 +24,10 @@ class TensorList {
 
   // The element, or no tensor if not even its shape is known. Throws if there is no such index.
   Tensor Find(int64_t index) const;
-  // The same, but zeros in place of no tensor. `hint` says what the caller knows of their shape.
+  // The first index from this one on at which Find gives a tensor, or the size. A list may be far
+  // longer than what it holds.
+  int64_t NextSet(int64_t index) const;
+  // As Find, but zeros in place of no tensor. `hint` says what the caller knows of their shape.
   Tensor Get(int64_t index, const Shape& hint) const;
   // `hint`, completed from what the list declares and then from what it holds. Throws unless that
   // defines it fully.

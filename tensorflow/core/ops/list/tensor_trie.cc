@@ -50,6 +50,17 @@ void Visit(const Link& link, int height, FunctionRef<void(const Tensor&)> visit)
   for (const Link& child : ChildrenOf(link)) Visit(child, height - 1, visit);
 }
 
+// `link` holds the indices from `first` on.
+int64_t FirstSet(const Link& link, int height, int64_t first, int64_t least) {
+  if (!link || first + (int64_t{1} << kBits * height) <= least) return INT64_MAX;
+  if (height == 0) return first;
+  int64_t found = INT64_MAX;
+  for (int64_t i = 0; i < kWidth && found == INT64_MAX; ++i) {
+    found = FirstSet(ChildrenOf(link)[i], height - 1, first + (i << kBits * (height - 1)), least);
+  }
+  return found;
+}
+
 Link Merge(const Link& a, const Link& b, int height, TensorTrie::Combiner combine) {
   if (!a || !b) return a ? a : b;
   if (height == 0) return MakeRef<Leaf>(combine(TensorOf(a), TensorOf(b)));
@@ -97,6 +108,14 @@ const Tensor* TensorTrie::Find(int64_t index) const {
   const Link& block = Block(index >> kBits);
   const Link* leaf = block ? &ChildrenOf(block)[Digit(index, 1)] : nullptr;
   return leaf && *leaf ? &TensorOf(*leaf) : nullptr;
+}
+
+int64_t TensorTrie::NextSet(int64_t index) const {
+  if (index >= end_) return INT64_MAX;
+  if (Find(index)) return index;
+  TensorTrie whole = *this;
+  whole.PutBlockBack();
+  return FirstSet(whole.root_, whole.height_ + 1, 0, index);
 }
 
 void TensorTrie::Set(int64_t index, const Tensor& tensor) {

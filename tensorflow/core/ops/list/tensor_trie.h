@@ -15,6 +15,8 @@ class TensorTrie {
   bool empty() const { return end_ == 0; }
   // Null if it is not set. Indices must not be negative.
   const Tensor* Find(int64_t index) const;
+  // The first index from this one on that is set, or INT64_MAX.
+  int64_t NextSet(int64_t index) const;
   void Set(int64_t index, const Tensor& tensor);
   // Unsets everything from `length` on.
   void Truncate(int64_t length);
