@@ -165,7 +165,7 @@ def test_bisect_does_not_guess(repository, statuses, message):
     assert result.returncode == 2 and message in result.stderr
 
 
-@pytest.mark.parametrize("package", ["numpy", "protobuf"])
+@pytest.mark.parametrize("package", ["absl-py", "keras", "ml_dtypes", "numpy", "protobuf"])
 def test_the_oldest_constraints_are_the_wheels_lower_bounds(package):
     constraints = Path("ci/official/oldest_constraints.txt").read_text()
     oldest = re.search(rf"^{package}==([\d.]+)", constraints, re.MULTILINE)[1]
