@@ -13,9 +13,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from tensorflow.python.bindings import _core
-from tensorflow.python.framework import trace_state
 from tensorflow.python.summary import state as summaries
-from tensorflow.python.variables import variable
 
 # Takes what each replica brings to a meeting, and returns what each takes away.
 Merge = Callable[[Sequence[Any]], Sequence[Any]]
@@ -32,7 +30,6 @@ class _ReplicaThread(threading.Thread):
         super().__init__(daemon=True)
         self._body, self._context = body, contextvars.copy_context()
         self.tracer, self._name_scope = _core.current_tracer(), _core.name_scope()
-        self._traces, self._creators = trace_state._thread.traces, variable._creators.stack
         self._summaries = dict(vars(summaries.current))
         self._may_run, self._has_stopped = threading.Semaphore(0), threading.Semaphore(0)
         self._is_abandoned = False
@@ -43,7 +40,6 @@ class _ReplicaThread(threading.Thread):
         self.value: Any = None
 
     def run(self) -> None:
-        trace_state._thread.traces, variable._creators.stack = self._traces, self._creators
         vars(summaries.current).update(self._summaries)
         try:
             with _core.TraceScope(self.tracer):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import threading
+import contextvars
 from collections.abc import Callable, Iterator
 
 from tensorflow.python.bindings import _core
@@ -32,25 +32,21 @@ class Trace:
     @contextlib.contextmanager
     def active(self) -> Iterator[None]:
         """Within the block, ops go to this trace."""
-        outer = _thread.traces
-        _thread.traces = (*outer, self)
+        outer = _traces.get()
+        _traces.set((*outer, self))
         try:
             with _core.TraceScope(self.tracer):
                 yield
         finally:
-            _thread.traces = outer
+            _traces.set(outer)
 
 
-class _Thread(threading.local):
-    traces: tuple[Trace, ...] = ()
-
-
-_thread = _Thread()
+_traces = contextvars.ContextVar[tuple[Trace, ...]]("traces", default=())
 
 
 def inside_function() -> bool:
     """Whether a `tf.function` is being traced."""
-    return bool(_thread.traces) and _core.current_tracer() is not top_level_tracer()
+    return bool(_traces.get()) and _core.current_tracer() is not top_level_tracer()
 
 
 @contextlib.contextmanager
@@ -67,9 +63,9 @@ def init_scope() -> Iterator[None]:
 
 def note_new_variable() -> None:
     """Called as a variable is made while tracing. Only a function's first trace may do that."""
-    if not _thread.traces:
+    if not (traces := _traces.get()):
         return
-    trace = _thread.traces[-1]
+    trace = traces[-1]
     if not trace.may_create_variables:
         raise ValueError(
             f"tf.function only supports singleton tf.Variables created on the first call, but "
@@ -85,7 +81,7 @@ def _outer_values() -> dict[int, Tensor]:
     tracer = _core.current_tracer()
     while tracer is not None:
         values.update({inner._id: outer for outer, inner in tracer.captures})
-        for trace in _thread.traces:
+        for trace in _traces.get():
             if trace.tracer is tracer and trace.actual_inputs is not None:
                 values.update({p._id: x for p, x in zip(tracer.inputs, trace.actual_inputs())})
         tracer = tracer.parent

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import abc
 import contextlib
+import contextvars
 import enum
 import functools
-import threading
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
@@ -39,22 +39,18 @@ class VariableAggregation(enum.Enum):
     ONLY_FIRST_REPLICA = 3
 
 
-class _Creators(threading.local):
-    stack: tuple[Callable[..., Any], ...] = ()
-
-
-_creators = _Creators()
+_creators = contextvars.ContextVar[tuple[Callable[..., Any], ...]]("creators", default=())
 
 
 @contextlib.contextmanager
 def variable_creator_scope(variable_creator: Callable[..., Any]) -> Iterator[None]:
     """Within the block, `tf.Variable(...)` calls `variable_creator(next_creator, **kwargs)`."""
-    outer = _creators.stack
-    _creators.stack = (*outer, variable_creator)
+    outer = _creators.get()
+    _creators.set((*outer, variable_creator))
     try:
         yield
     finally:
-        _creators.stack = outer
+        _creators.set(outer)
 
 
 def _create(
@@ -84,7 +80,7 @@ def _create(
         if variable_def is not None and initial_value is None:
             return Variable.from_proto(variable_def, import_scope)
         creator = GraphVariable
-    for outer in _creators.stack:
+    for outer in _creators.get():
         creator = functools.partial(outer, creator)
     return creator(**arguments)
 
