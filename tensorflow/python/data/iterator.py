@@ -24,8 +24,12 @@ _SERIAL_NUMBERS = itertools.count()
 @atexit.register
 def _pause_workers() -> None:
     """Keeps background threads out of the interpreter and the library as those are torn down."""
+    # The op would first run all that async execution has queued.
+    executor = _core.thread_executor()
+    _core.set_thread_executor(None)
     with _core.TraceScope(None):
         raw._PauseDataWorkers()
+    _core.set_thread_executor(executor)
 
 
 class Iterator(Trackable, CompositeTensor):
