@@ -28,7 +28,7 @@ class _ReplicaThread(threading.Thread):
 
     def __init__(self, body: Callable[[], Any]) -> None:
         super().__init__(daemon=True)
-        self._body, self._context = body, contextvars.copy_context()
+        self._body, self._inherited = body, contextvars.copy_context()
         self.tracer, self._name_scope = _core.current_tracer(), _core.name_scope()
         self._summaries = dict(vars(summaries.current))
         self._may_run, self._has_stopped = threading.Semaphore(0), threading.Semaphore(0)
@@ -45,7 +45,7 @@ class _ReplicaThread(threading.Thread):
             with _core.TraceScope(self.tracer):
                 _core.set_name_scope(self._name_scope)
                 self._wait_for_turn()
-                self.value = self._context.run(self._body)
+                self.value = self._inherited.run(self._body)
         except BaseException as error:
             self._error = error
         finally:
