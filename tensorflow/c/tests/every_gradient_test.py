@@ -10,7 +10,7 @@ import tensorflow as tf
 from tensorflow.c.tests.c_session import Session
 from tensorflow.python.testing.op_table import widened
 
-SOURCES = Path(tf.__file__).with_name("python")
+SOURCES = Path(__file__).parents[2] / "python"
 TABLES = [path for path in sorted(SOURCES.rglob("*_test.py")) if "table_test(" in path.read_text()]
 
 

@@ -10,7 +10,7 @@ from tensorflow.c.tests.c_session import Session
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
 # TensorFlow wrote these, and their results.
-OLDER = Path(tf.__file__).parent / "python/older_models/testdata"
+OLDER = Path(__file__).parents[2] / "python/older_models/testdata"
 EXPECTED = json.loads((OLDER / "expected.json").read_text())
 
 

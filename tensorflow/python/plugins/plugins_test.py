@@ -8,7 +8,7 @@ import pytest
 
 import tensorflow as tf
 
-EXAMPLES = Path(tf.__file__).parent / "examples/plugins"
+EXAMPLES = Path(__file__).parents[2] / "examples/plugins"
 SCALE_OP, BOX = EXAMPLES / "libscale_op.so", EXAMPLES / "libbox_file_system.so"
 
 
