@@ -141,6 +141,12 @@ def test_the_gaps_of_a_list_stack_as_zeros(dtype):
     np.testing.assert_array_equal(raw.TensorListStack(whole, -1, rows.dtype), expected)
 
 
+def test_the_integer_sums_of_fractional_pooling_wrap_around():
+    image = np.int64([2**63 - 1, 5, 0, 0]).reshape(1, 2, 2, 1)
+    pooled = raw.FractionalAvgPool(image, [1.0, 2.0, 2.0, 1.0])[0]
+    assert pooled.numpy().item() == (4 - 2**63) // 4
+
+
 def test_validate_shape_compares_with_the_present_value():
     variable = tf.Variable([1.0], shape=[None])
     raw.AssignVariableOp(variable.handle, [2.0], validate_shape=True)

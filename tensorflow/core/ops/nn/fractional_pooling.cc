@@ -120,6 +120,16 @@ int64_t Winner(const T* input, std::span<const int64_t> pixels) {
   return best;
 }
 
+// Integers wrap around.
+template <typename T>
+void Accumulate(T& sum, T value) {
+  if constexpr (std::is_integral_v<T>) {
+    __builtin_add_overflow(sum, value, &sum);
+  } else {
+    sum += value;
+  }
+}
+
 template <typename T>
 void PoolCell(const Cells::Cell& cell, bool is_max, int64_t channels, const T* input,
               T* __restrict output) {
@@ -127,7 +137,7 @@ void PoolCell(const Cells::Cell& cell, bool is_max, int64_t channels, const T* i
   for (int64_t pixel : cell.inputs.subspan(1)) {
     const T* const values = input + pixel;
     if (!is_max) {
-      for (int64_t c = 0; c < channels; ++c) output[c] += values[c];
+      for (int64_t c = 0; c < channels; ++c) Accumulate(output[c], values[c]);
       continue;
     }
     for (int64_t c = 0; c < channels; ++c) {
@@ -188,10 +198,10 @@ void GradCpu(KernelContext& context, bool is_max) {
       for (int64_t c = 0; c < shape[3]; ++c) {
         const T share = gradient.data<T>()[cell.output + c];
         if (is_max) {
-          sums[Winner(input.data<T>() + c, cell.inputs) + c] += share;
+          Accumulate(sums[Winner(input.data<T>() + c, cell.inputs) + c], share);
         } else {
           for (int64_t pixel : cell.inputs)
-            sums[pixel + c] += share / static_cast<T>(cell.inputs.size());
+            Accumulate(sums[pixel + c], share / static_cast<T>(cell.inputs.size()));
         }
       }
     });

@@ -26,6 +26,7 @@ THOROUGH_EVERY = 8
 _CALLS_BETWEEN_RESTORES = 25
 _MOST_CPU_SECONDS = 10
 _MOST_SECONDS = 120
+_WIDEST_BEAM = 1000
 _LOOP_SECONDS = 0.01
 _COLLECTIVE_SECONDS = 0.001
 _ENDINGS = {-signal.SIGPROF: "ran for too long", -signal.SIGALRM: "waited for too long"}
@@ -113,6 +114,9 @@ class Search:
         self._sandbox.restore()
         while counts[place, _CALLS] < self._quotas[place]:
             made = (confined(name, call) if does_io else call) | fixed
+            # A wider beam is rightly filled, for as long as memory lasts.
+            if made.get("beam_width", 0) > _WIDEST_BEAM:
+                made["beam_width"] = _WIDEST_BEAM
             self._announce(made)
             try:
                 trial = Trial(name, inputs, made)
