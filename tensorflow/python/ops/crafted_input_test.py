@@ -75,6 +75,11 @@ def test_gathered_row_splits_cannot_overflow():
         raw.RaggedGather([np.array([0, 2**62])], hollow(2**62, 0), [0] * 4, 1)
 
 
+def test_the_bound_on_sequence_lengths_cannot_overflow():
+    with pytest.raises(tf.errors.InvalidArgumentError, match="overflows"):
+        raw.ReverseSequence(hollow(2**63 - 1, 0), hollow(0, dtype=tf.int64), 0, 1)
+
+
 def test_crops_stay_inside_an_image_whose_last_pixel_is_no_float():
     width = 2**24 + 4
     image = np.zeros([1, 2, width, 1], np.uint8)

@@ -94,7 +94,8 @@ void ReverseSequenceShape(ShapeContext& context) {
 void ReverseSequenceCpu(KernelContext& context) {
   const Tensor& input = context.input(0);
   const int sequence = context.attr("seq_dim").as_int();
-  const Tensor lengths = RowNumbers(context.input(1), input.dim(sequence) + 1, "seq_lengths");
+  const Tensor lengths =
+      RowNumbers(context.input(1), AddDims(input.dim(sequence), 1), "seq_lengths");
   ReverseSequences(input, IntSpan(lengths.data<int64_t>(), lengths.size()),
                    context.attr("batch_dim").as_int(), sequence, context.output());
 }

@@ -27,7 +27,8 @@ _CALLS_BETWEEN_RESTORES = 25
 _MOST_CPU_SECONDS = 10
 _MOST_SECONDS = 120
 _WIDEST_BEAM = 1000
-_LOOP_SECONDS = 0.01
+# Loops and pipelines may rightly go on and on. They are interrupted after so many CPU-seconds.
+_PATIENCE = {"While": 0.01, "Dataset": 1.0, "Iterator": 1.0}
 _COLLECTIVE_SECONDS = 0.001
 _ENDINGS = {-signal.SIGPROF: "ran for too long", -signal.SIGALRM: "waited for too long"}
 _CALLS, _ACCEPTED, _THOROUGH, _IS_DONE = range(4)
@@ -144,12 +145,11 @@ class Search:
         signal.alarm(_MOST_SECONDS)
 
     def _try(self, trial: Trial, place: int, maker: CallMaker) -> str:
-        may_not_end = self._names[place] in ("While", "StatelessWhile")
+        patience = next((s for word, s in _PATIENCE.items() if word in self._names[place]), 0)
         is_thorough = maker.choice(range(THOROUGH_EVERY)) == 0
         knowledge = maker.choice(KNOWLEDGE)
         try:
-            if may_not_end:
-                signal.setitimer(signal.ITIMER_VIRTUAL, _LOOP_SECONDS)
+            signal.setitimer(signal.ITIMER_VIRTUAL, patience)
             outcome = trial.run()
             self._counts[place, _ACCEPTED] += outcome in (ACCEPTED, LARGE)
             if is_thorough and outcome != LARGE:
