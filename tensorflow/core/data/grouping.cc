@@ -33,14 +33,15 @@ struct Slider {
   bool Next(Element& windows) {
     const Contents& components = input.components();
     input.Skip(due);
-    for (Element element; buffer.size() < span && input.Next(element);)
+    for (Element element; buffer.size() < span && input.Next(element);) {
+      CheckElement(element, components, "an element");
       buffer.push_back(std::exchange(element, {}));
+    }
     if (buffer.empty() || (drops_remainder && buffer.size() < span)) return false;
     windows.clear();
     for (int i = 0; i < components.size(); ++i) {
       Element column;
-      for (uint64_t row = 0; row < buffer.size(); row += stride)
-        column.push_back(buffer[row].at(i));
+      for (uint64_t row = 0; row < buffer.size(); row += stride) column.push_back(buffer[row][i]);
       windows.push_back(WindowTensor(std::move(column), {components[i]}));
     }
     const int64_t dropped = std::min<int64_t>(shift, buffer.size());
@@ -77,6 +78,7 @@ struct WindowGrouper {
   // One that is full or, once the input has ended, the first that is left.
   Groups::iterator NextGroup() {
     for (Element element; input.Next(element);) {
+      CheckElement(element, input.components(), "an element");
       const int64_t found = KeyOf(key, element);
       if (!sizes.contains(found)) {
         const Element argument = {Tensor::Int(found, DType::kInt64)};

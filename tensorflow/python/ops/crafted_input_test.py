@@ -80,6 +80,13 @@ def test_the_bound_on_sequence_lengths_cannot_overflow():
         raw.ReverseSequence(hollow(2**63 - 1, 0), hollow(0, dtype=tf.int64), 0, 1)
 
 
+def test_windows_check_elements_against_their_declared_types():
+    pairs = raw.TakeDataset(raw.TensorDataset([1], [[]]), 1, [tf.int32] * 2, [[], []])
+    windows = raw.WindowDataset(pairs, 2, 1, 1, False, [tf.variant] * 2, [[], []])
+    with pytest.raises(tf.errors.InvalidArgumentError, match="1 components, but 2"):
+        raw.DatasetToSingleElement(windows, [tf.variant] * 2, [[], []])
+
+
 def test_crops_stay_inside_an_image_whose_last_pixel_is_no_float():
     width = 2**24 + 4
     image = np.zeros([1, 2, width, 1], np.uint8)
