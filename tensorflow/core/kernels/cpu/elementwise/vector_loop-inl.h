@@ -118,8 +118,9 @@ HWY_INLINE void EvaluateHalves(const uint16_t* x, const uint16_t* y, uint16_t* r
   if constexpr (kHalf == DType::kFloat16) {
     constexpr hn::Rebind<hwy::float16_t, decltype(d)> dh;
     constexpr hn::RebindToUnsigned<decltype(dh)> bits;
+    constexpr size_t kLanes = hn::MaxLanes(d);
 #pragma GCC unroll 2
-    for (size_t i = 0; i < 2 * hn::MaxLanes(d); i += hn::MaxLanes(d)) {
+    for (size_t i = 0; i < 2 * kLanes; i += kLanes) {
       const auto result = evaluate(hn::PromoteTo(d, hn::BitCast(dh, hn::LoadU(bits, x + i))),
                                    hn::PromoteTo(d, hn::BitCast(dh, hn::LoadU(bits, y + i))));
       hn::StoreU(hn::BitCast(bits, hn::DemoteTo(dh, result)), bits, results + i);

@@ -22,7 +22,9 @@ void MultiplyColumns(const TinyProducts<T> batch, int64_t begin, int64_t end) {
     for (int64_t row = 0; row < batch.rows; ++row, product += kColumns) {
       const T* a = batch.a.data + i * batch.a_step + row * batch.a.row_stride;
       const T* b = batch.b.data + i * batch.b_step;
-      hn::Vec<decltype(one)> sums[kColumns] = {};
+      hn::Vec<decltype(one)> sums[kColumns];
+#pragma GCC unroll 4
+      for (int j = 0; j < kColumns; ++j) sums[j] = hn::Zero(one);
       for (int64_t k = 0; k < batch.depth; ++k) {
         const auto left = hn::LoadU(one, a + k * batch.a.column_stride);
 #pragma GCC unroll 4
