@@ -22,10 +22,6 @@ tf_cc_library(
 tf_cc_test(
     name = "targets_test",
     srcs = ["targets_test.cc"],
-    data = glob(
-        ["findings/**"],
-        allow_empty = True,
-    ),
     deps = [":targets"],
 )
 

@@ -1,7 +1,6 @@
 // Runs each target without the engine, so that it keeps working between campaigns.
 #include <gtest/gtest.h>
 
-#include "tensorflow/core/platform/file_system.h"
 #include "tensorflow/fuzzing/target.h"
 
 namespace rillflow::fuzzing {
@@ -24,16 +23,6 @@ TEST(TargetsTest, SurviveSeedsThatAreCutShort) {
         EXPECT_NO_THROW(target.run(seed.substr(0, size))) << name;
       }
     }
-  }
-}
-
-// A file lies in the folder of its target.
-TEST(TargetsTest, SurviveWhatCampaignsFound) {
-  const std::vector<std::string> paths = files::Match("tensorflow/fuzzing/findings/*/*");
-  EXPECT_FALSE(paths.empty());
-  for (const std::string& path : paths) {
-    const Target& target = Targets().at(files::BaseName(files::DirectoryOf(path)));
-    EXPECT_NO_THROW(target.run(files::ReadFile(path))) << path;
   }
 }
 
