@@ -29,7 +29,10 @@ tf_cc_test(
 cc_binary(
     name = "engine",
     srcs = ["engine.cc"],
-    linkopts = ["-Wl,--wrap=__sanitizer_cov_trace_pc"],
+    linkopts = [
+        "-Wl,--wrap=__sanitizer_cov_trace_pc",
+        "-lrt",
+    ],
     tags = ["manual"],
     deps = [
         ":targets",

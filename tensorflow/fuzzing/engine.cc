@@ -2,7 +2,7 @@
 //
 // libFuzzer expects clang's counters, where GCC only calls a function from each basic block. So
 // this finds those calls in its own machine code, and keeps a counter for each.
-#include <sys/time.h>
+#include <time.h>
 
 #include <csignal>
 #include <cstdio>
@@ -71,9 +71,12 @@ void WriteBlocks() {
 
 // libFuzzer's own limit is on the wall clock. It ends in good order at SIGUSR1.
 void StopAfter(int cpu_seconds) {
-  std::signal(SIGPROF, [](int) { std::raise(SIGUSR1); });
-  const itimerval timer = {.it_value = {.tv_sec = cpu_seconds}};
-  setitimer(ITIMER_PROF, &timer, nullptr);
+  sigevent event = {.sigev_signo = SIGUSR1, .sigev_notify = SIGEV_SIGNAL};
+  const itimerspec delay = {.it_value = {.tv_sec = cpu_seconds}};
+  timer_t timer;
+  Expect(timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) == 0 &&
+             timer_settime(timer, 0, &delay, nullptr) == 0,
+         "the timer starts");
 }
 
 std::string ChangeBytes(std::string_view bytes) {
