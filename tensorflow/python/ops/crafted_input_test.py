@@ -87,6 +87,10 @@ def test_windows_check_elements_against_their_declared_types():
         raw.DatasetToSingleElement(windows, [tf.variant] * 2, [[], []])
 
 
+def test_no_predictions_may_have_any_number_of_classes():
+    assert raw.InTopKV2(hollow(0, 2**63 - 1), hollow(0, dtype=tf.int32), 4).shape == [0]
+
+
 def test_crops_stay_inside_an_image_whose_last_pixel_is_no_float():
     width = 2**24 + 4
     image = np.zeros([1, 2, width, 1], np.uint8)

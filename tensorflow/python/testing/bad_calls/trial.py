@@ -39,7 +39,8 @@ def _require_same(first: Any, second: Any) -> None:
     """Results differ between two runs if a kernel reads or returns memory that it never wrote."""
     assert first.shape == second.shape, (first.shape, second.shape)
     if first.dtype.is_numpy_compatible and first.shape.num_elements():
-        a, b = np.asarray(first), np.asarray(second)
+        # NumPy allows fewer axes.
+        a, b = (np.asarray(raw.Reshape(x, [-1])) for x in (first, second))
         assert np.all((a == b) | ((a != a) & (b != b))), (a, b)
 
 

@@ -221,6 +221,7 @@ void TopK(const Tensor& input, const Tensor& values, const Tensor& positions) {
 }
 
 void InTopK(const Tensor& scores, const Tensor& targets, int64_t k, bool* output) {
+  if (targets.size() == 0) return;  // The classes may then be any number.
   const int64_t classes = scores.dim(1);
   ParallelFor(targets.size(), GrainForCost(2 * classes + 16), [&](int64_t begin, int64_t end) {
     for (int64_t r = begin; r < end; ++r) {
