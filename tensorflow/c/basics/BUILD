@@ -7,6 +7,7 @@ tf_cc_library(
     name = "basics",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    implementation_deps = ["//tensorflow/core/formats:wire"],
     deps = [
         "//tensorflow/c:headers",
         "//tensorflow/core/formats:messages",

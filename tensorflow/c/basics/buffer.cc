@@ -3,15 +3,9 @@
 #include <cstdlib>
 #include <memory>
 
+#include "tensorflow/core/formats/wire.h"
+
 namespace rillflow::c {
-namespace {
-
-void AppendVarint(std::string& message, uint64_t number) {
-  for (; number >= 0x80; number >>= 7) message += static_cast<char>(number | 0x80);
-  message += static_cast<char>(number);
-}
-
-}  // namespace
 
 std::string_view BytesOf(const TF_Buffer* buffer) {
   Required(buffer, "the buffer");
@@ -33,14 +27,13 @@ TF_Buffer* NewBuffer(std::string_view bytes) {
 }
 
 void AppendField(std::string& message, int number, std::string_view bytes) {
-  constexpr int kLengthDelimited = 2;
-  AppendVarint(message, number << 3 | kLengthDelimited);
+  AppendTag(message, number, WireType::kBytes);
   AppendVarint(message, bytes.size());
   message += bytes;
 }
 
 void AppendNumber(std::string& message, int number, int64_t value) {
-  AppendVarint(message, number << 3);
+  AppendTag(message, number, WireType::kVarint);
   AppendVarint(message, value);
 }
 
